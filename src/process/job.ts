@@ -23,7 +23,7 @@ export interface JobOptions {
   onOutput(chunk: Buffer): void;
   /** Takes stderr apart. Without it, both streams reach `onOutput` in the order in which they were written. */
   onStderr?(chunk: Buffer): void;
-  /** Aborting it ends the job. */
+  /** Aborting it ends the job, or keeps it from starting. */
   signal: AbortSignal;
 }
 
@@ -33,6 +33,9 @@ export interface Job {
   /** Whether something that the command started runs in a session of its own, as an agent's tools do. */
   hasDetachedWork(): boolean;
 }
+
+/** It ends as if it had been stopped at once. */
+const NEVER_STARTED: Job = { finished: Promise.resolve(128 + constants.signals.SIGTERM), hasDetachedWork: () => false };
 
 let jobsStarted = 0;
 const running = new Map<Promise<unknown>, string>();
@@ -53,6 +56,7 @@ export async function survivorsOf(owner: string): Promise<number> {
 
 /** Starts a command in its own session and process group. */
 export function startJob({ argv: [program = "", ...args], cwd, env }: Command, options: JobOptions): Job {
+  if (options.signal.aborted) return NEVER_STARTED;
   const mark = `${options.owner}/${process.pid}.${++jobsStarted}/`;
   const { onOutput, onStderr } = options;
   const stdout = openOutputPipe(onOutput);
