@@ -18,20 +18,8 @@ const FIRST_CHECK_MS = 30_000;
 
 /** Merges at the proven head once all is green, and gives the merged pull request. */
 export async function mergePull(shipment: Shipment, published: PullRequest): Promise<PullRequest> {
-  const { github, record } = shipment;
-  const { required, ...rules } = await github.rulesOf(shipment.base);
-  const method = chooseMethod(shipment, rules, published);
-  let pull = await untilReady(shipment, published, required);
-  for (let waits = 0; !pull.mergeCommit; waits++) {
-    try {
-      pull = await mergeNow(shipment, pull, method);
-    } catch (error) {
-      if (!(error instanceof RateLimited && isWorthWaiting(error.seconds, waits))) throw error;
-      await rest(shipment, error.seconds * 1000);
-      pull = await untilReady(shipment, await reread(shipment, pull), required);
-    }
-  }
-  record(runDeliveryChanged, { merge_commit: pull.mergeCommit });
+  const pull = published.mergeCommit ? published : await mergeByRules(shipment, published);
+  shipment.record(runDeliveryChanged, { merge_commit: pull.mergeCommit ?? undefined });
   return pull;
 }
 
@@ -70,14 +58,30 @@ export async function provePostMerge(shipment: Shipment, pull: PullRequest, merg
   return tip;
 }
 
+async function mergeByRules(shipment: Shipment, published: PullRequest): Promise<PullRequest> {
+  const { required, ...rules } = await shipment.github.rulesOf(shipment.base);
+  const method = chooseMethod(shipment, rules, published);
+  let pull = await untilReady(shipment, published, required);
+  for (let waits = 0; !pull.mergeCommit; waits++) {
+    try {
+      pull = await mergeNow(shipment, pull, method);
+    } catch (error) {
+      if (!(error instanceof RateLimited && isWorthWaiting(error.seconds, waits))) throw error;
+      await rest(shipment, error.seconds * 1000);
+      pull = await untilReady(shipment, await reread(shipment, pull), required);
+    }
+  }
+  return pull;
+}
+
 /** A token that may bypass the branch's rules would merge against them without a word, so they are obeyed here. */
 function chooseMethod(
   { run, base, mergeMethods }: Shipment,
   { forbiddenMethods, hasMergeQueue }: Omit<BranchRules, "required">,
-  { url, mergeCommit }: PullRequest,
+  { url }: PullRequest,
 ): MergeMethod {
   const method = run.plan.merge_method ?? mergeMethods.find((each) => !forbiddenMethods.includes(each)) ?? "merge";
-  if (mergeCommit || !(hasMergeQueue || forbiddenMethods.includes(method))) return method;
+  if (!hasMergeQueue && !forbiddenMethods.includes(method)) return method;
   const rule = hasMergeQueue ? "require a merge queue, which Governor does not use" : `forbid the ${method} method`;
   throw new Halt("merge_forbidden", `The rules of ${base} ${rule}.`, `Merge ${url} yourself`);
 }

@@ -144,8 +144,11 @@ test.concurrent("a merge queue and a forbidden method are not bypassed, and the 
   expect(await deliver("MergeAndSync", { merge_method: "merge" })).toMatchObject(blocked("require a merge queue"));
   github.rules = [{ type: "pull_request", parameters: { allowed_merge_methods: ["squash"] } }];
   expect(await again()).toMatchObject(blocked("forbid the merge method"));
+  expect(github.count(MERGE)).toBe(0);
   github.merge(github.pulls[0], "squash");
-  expect([(await again()).status, github.count(MERGE)]).toEqual(["Completed", 0]);
+  github.log.length = 0;
+  expect((await again()).status).toBe("Completed");
+  expect(github.log.filter((call) => /merge|branches/.test(call))).toEqual([]);
 });
 
 test.concurrent("classic protection that wants a linear history gets no merge commit", async () => {
