@@ -22,6 +22,8 @@ test.concurrent("on a terminal, run status shows the phases, the drift and the n
   const screen = await shown(scene, "run", "status");
   expect(screen).toMatch(/^! Blocked: Make the sum 5\.\n.*Which base\?/);
   expect(screen).toMatch(/✓ specify +completed +1 of 1 task.*\n.* plan +blocked.*\n.* implement +pending\n/);
+  const detailColumns = screen.split("\n").flatMap((line) => /\d of 1 task/.exec(line)?.index ?? []);
+  expect(detailColumns).toEqual([detailColumns[0], detailColumns[0]]);
   expect(screen).toMatch(new RegExp(`Run +${run_id.slice(0, 8)}\\w* \\(feature-1\\)`));
   expect(screen).toMatch(/Left alone +notes\.txt\n/);
   expect(screen).toMatch(/Drift +.*spec\.md/);

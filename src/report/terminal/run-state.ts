@@ -42,14 +42,18 @@ export function runView(state: RunStatus & Findings, screen: Screen = Screen.of(
       .filter(([, each]) => each !== "N/A")
       .map(([field, each]) => [spelledOut(field), each, ""] as const),
   ];
-  const width = Math.max(...steps.map(([name]) => name.length));
+  const nameWidth = Math.max(...steps.map(([name]) => name.length));
+  const statusWidth = Math.max(...steps.map(([, each]) => spelledOut(each).length));
   const own = new Set(state.changed_paths);
   const others = checkout_changes.length > 0 ? checkout_changes.filter((path) => !own.has(path)) : delivery.left_alone;
   return blocks(
     screen.heading(TONES[status], title, message ?? undefined),
-    steps.map(([name, each, detail]) =>
-      `  ${screen.mark(TONES[each])} ${name.padEnd(width)}  ${spelledOut(each)}  ${screen.paint("quiet", detail)}`.trimEnd(),
-    ),
+    steps.map(([name, each, detail]) => {
+      const standing = detail
+        ? `${spelledOut(each).padEnd(statusWidth)}  ${screen.paint("quiet", detail)}`
+        : spelledOut(each);
+      return `  ${screen.mark(TONES[each])} ${name.padEnd(nameWidth)}  ${standing}`;
+    }),
     screen.facts(
       present<Fact>([
         ["Run", `${shortHash(state.run_id)} (${state.owner_request_ref})`],
