@@ -6,6 +6,7 @@ import { maskSecrets } from "../documents/secrets.ts";
 import { listed } from "../documents/text.ts";
 import { countedAs, gateDecided } from "../gate/decisions.ts";
 import { isKind, type LedgerEvent } from "../ledger/ledger.ts";
+import { reviewStarted } from "../ledger/reviews.ts";
 import {
   type AcceptanceResult,
   acceptanceRan,
@@ -22,7 +23,7 @@ import {
 import { failedIds } from "./activity.ts";
 import { reviewMoment } from "./review.ts";
 import { runMoment } from "./run.ts";
-import { duration, firstLine, inLane, type Tone } from "./words.ts";
+import { duration, firstLine, type Tone } from "./words.ts";
 
 export interface Moment {
   tone: Tone;
@@ -39,15 +40,23 @@ const NO_NETWORK: Moment = {
 /** Takes one subject's events, or those of several in turn, in their order. */
 export class Narrator {
   private followsKeptPatch = false;
+  private serialReview?: string;
 
   momentsOf(event: LedgerEvent): Moment[] {
     const moment = taskMoment(event, this.followsKeptPatch) ?? reviewMoment(event) ?? runMoment(event);
     if (isKind(event, phaseEntered))
       this.followsKeptPatch = event.data.phase === "verifying" && event.data.attempt === 0;
+    if (isKind(event, reviewStarted) && event.data.segments[0]?.kind === "serial") this.serialReview = event.subject;
     if (!moment) return [];
-    const lane = (event.data as { lane_id?: string | null }).lane_id;
     const warnings = isKind(event, taskStarted) && cannotFetch(event.data) ? [NO_NETWORK] : [];
-    return [{ ...moment, text: maskSecrets(inLane(lane, moment.text)) }, ...warnings];
+    return [{ ...moment, text: maskSecrets(this.labelOf(event) + moment.text) }, ...warnings];
+  }
+
+  /** Says which agent a line is about, where there are several. */
+  private labelOf({ subject, data }: LedgerEvent): string {
+    const { lane_id, segment_id } = data as { lane_id?: string | null; segment_id?: string };
+    const name = lane_id ?? segment_id;
+    return name && subject !== this.serialReview ? `[${name}] ` : "";
   }
 }
 

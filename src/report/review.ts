@@ -8,7 +8,7 @@ import type { ReviewReceipt } from "../review/receipt.ts";
 import type { Moment } from "./moments.ts";
 import type { Finding, Outline } from "./outline.ts";
 import type { Verdict } from "./verdict.ts";
-import { amount, capitalized, duration, type Fact, inLane, present, spelledOut, type Tone } from "./words.ts";
+import { amount, capitalized, duration, type Fact, present, spelledOut, type Tone } from "./words.ts";
 
 const VERDICTS: Record<ReviewVerdict, [Tone, string]> = {
   accepted_for_owner_review: ["good", "Ready for the Owner"],
@@ -66,18 +66,12 @@ export function reviewOutline(receipt: ReviewReceipt): Pick<Outline, "message" |
 export function reviewMoment(event: LedgerEvent): Moment | undefined {
   if (isKind(event, reviewStarted))
     return { tone: "busy", text: `Review of ${event.data.contract.candidate.path}, wave ${event.data.wave.number}` };
-  if (isKind(event, segmentStarted)) {
-    const { segment_id, resumed } = event.data;
-    return {
-      tone: "busy",
-      text: inLane(segment_id, `The reviewer ${resumed ? "resumes" : "starts"}`),
-      isRoutine: true,
-    };
-  }
+  if (isKind(event, segmentStarted))
+    return { tone: "busy", text: `The reviewer ${event.data.resumed ? "resumes" : "starts"}`, isRoutine: true };
   if (isKind(event, answerRejected))
-    return { tone: "warn", text: inLane(event.data.segment_id, `Answer rejected: ${event.data.violations.join(" ")}`) };
+    return { tone: "warn", text: `Answer rejected: ${event.data.violations.join(" ")}` };
   if (!isKind(event, segmentEnded)) return undefined;
-  const { segment_id, verdict, outcome } = event.data;
+  const { verdict, outcome } = event.data;
   const [tone, text]: [Tone, string] = verdict ? VERDICTS[verdict] : ["bad", capitalized(spelledOut(outcome))];
-  return { tone, text: inLane(segment_id, outcome === "reused" ? `${text} (from an earlier checkpoint)` : text) };
+  return { tone, text: outcome === "reused" ? `${text} (from an earlier checkpoint)` : text };
 }

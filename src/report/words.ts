@@ -56,11 +56,6 @@ export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** Says which agent a line is about. A lone agent has no lane, and a lone reviewer's is "serial". */
-export function inLane(lane: string | null | undefined, text: string): string {
-  return lane && lane !== "serial" ? `[${lane}] ${text}` : text;
-}
-
 export function firstLine(text: string): string {
   return text.trim().split("\n", 1)[0] ?? "";
 }

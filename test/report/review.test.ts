@@ -23,6 +23,20 @@ test("findings start with path:line, in the summary and the report", async () =>
   expect(stdout).toContain("\\u001b[2J&lt;b&gt;");
 });
 
+test("a segment or a lane that is named serial keeps its label", async () => {
+  const scene = await new ReviewScene().enroll();
+  scene.panel();
+  const review_scopes = [{ ...SEGMENTS[0], scope_id: "serial" }, ...SEGMENTS.slice(1)];
+  expect((await scene.startReview({ review_scopes }).done).stderr).toContain("[serial] Needs a targeted revision");
+
+  const lanes = [
+    { lane_id: "serial", deliverable_paths: ["src"], acceptance_ids: ["unit"] },
+    { lane_id: "other", deliverable_paths: ["specs"], acceptance_ids: ["unit"] },
+  ];
+  const capsule = { lanes, deliverable_paths: ["src", "specs"], limits: { max_attempts: 1, max_parallel_agents: 1 } };
+  expect((await scene.execute([patch({ "README.md": "x" })], capsule)).stderr).toContain("[serial] Refused");
+});
+
 test("a key in a review's objective is masked on the dashboard and in its report", async () => {
   const key = `ghp_${"a1".repeat(18)}`;
   const scene = new ReviewScene();
