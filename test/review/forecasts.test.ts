@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { FIXED } from "../support/scene.ts";
-import { patch } from "../support/script.ts";
+import { FIXED, POLICY } from "../support/scene.ts";
+import { patch, textOf } from "../support/script.ts";
 import { answer, FORECAST, ReviewScene, SEGMENTS } from "./support.ts";
 
 const standings = async (scene: ReviewScene) =>
@@ -47,4 +47,25 @@ test("only the next verification grades a forecast that names its check, and the
   expect((await list()).map(({ grade }) => grade)).toEqual(["correct", null, "incorrect", null]);
   await scene.governor("forecast", "grade", (await list())[2].forecast_id, "partial");
   expect((await list())[2]).toMatchObject({ grade: "partial", graded_by: "owner" });
+});
+
+test("each segment's forecast is graded by its own acceptance id, and only when that check runs", async () => {
+  const scene = await new ReviewScene().enroll({
+    acceptance_definitions: [...POLICY.acceptance_definitions, { acceptance_id: "sums", argv: ["false"] }],
+  });
+  const onOfferedCheck = (request) =>
+    answer({ forecasts: [{ ...FORECAST, acceptance_id: textOf(request).match(/acceptance_id \((.*?)\)/)[1] }] });
+  scene.panel({ security: [onOfferedCheck], money: [onOfferedCheck] });
+  const [security, money, whole] = SEGMENTS;
+  const review_scopes = [{ ...security, acceptance_id: "unit" }, { ...money, acceptance_id: "sums" }, whole];
+  await scene.startReview({ review_scopes }).done;
+  const grades = async () =>
+    (await scene.governor("forecast", "list")).json.forecasts.map(({ role, grade }) => `${role} ${grade}`);
+
+  await scene.execute([patch({ "src/sum.sh": FIXED })], { acceptance_ids: ["unit"] });
+  expect(await grades()).toEqual(["money null", "security correct", "whole null"]);
+  const failing = { owner_request_ref: "ticket-2", acceptance_ids: ["sums"], limits: { max_attempts: 1 } };
+  await scene.execute([patch({ "src/more.sh": FIXED })], failing);
+  expect(await grades()).toEqual(["money incorrect", "security correct", "whole null"]);
+  expect(await standings(scene)).toMatchObject({ money: { score: 1 / 3 }, security: { score: 2 / 3 } });
 });

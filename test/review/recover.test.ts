@@ -7,7 +7,7 @@ import { receiptIssued } from "../../src/receipts/receipt.ts";
 import { reviewsOf } from "../../src/review/status.ts";
 import { artifact, until } from "../support/scene.ts";
 import { say, shell, silence } from "../support/script.ts";
-import { ANSWER, answer, FINDING, ReviewScene, SEGMENTS, unfinished } from "./support.ts";
+import { ANSWER, answer, FINDING, ReviewScene, SEGMENTS, segmentOf, unfinished } from "./support.ts";
 
 /** Kills Governor once the reviewer has written this message, and gives the guardian's receipt. */
 function crashAfter(scene: ReviewScene, message) {
@@ -109,6 +109,31 @@ test("recover-review puts a join's written answer together with the segments' ch
     },
   });
   expect([exitCode, scene.requests]).toEqual([0, []]);
+});
+
+test("after a crash inside an independent segment, a retry resumes it and keeps the other's checkpoint", async () => {
+  const scene = new ReviewScene();
+  // One at a time, so money has its checkpoint when security starts.
+  const segmented = { review_scopes: SEGMENTS, max_parallel_agents: 1 };
+  scene.panel({ security: [unfinished(answer())] });
+  const lost = await crashOnMessageIn(scene, "events-2-security.jsonl", segmented);
+  expect(lost).toMatchObject({ status: "stopped", reason: "supervisor_lost", review: null, survivors: 0 });
+  expect((await recover(scene, segmented)).json).toMatchObject({
+    reason: "not_recoverable",
+    error: "Segment whole had not written an answer.",
+  });
+
+  scene.panel();
+  expect((await scene.startReview(segmented).done).json).toMatchObject({
+    status: "complete",
+    wave: 1,
+    segments: [
+      { segment_id: "money", outcome: "reused" },
+      { segment_id: "security", outcome: "answered", thread_id: lost.segments[1].thread_id },
+      { segment_id: "whole", outcome: "answered" },
+    ],
+  });
+  expect(scene.requests.map(segmentOf)).toEqual(["security", "whole"]);
 });
 
 test("recover-review gives a complete review's own receipt, and adds none", async () => {
