@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { join } from "node:path";
 import { enrolled, FIXED } from "../support/scene.ts";
 import { patch, say, unseen } from "../support/script.ts";
 
@@ -37,4 +38,14 @@ test("a move that copies and removes is one too, whatever the file's size or mod
   const script = "mkdir build; cp src/large build; cat src/program > build/other; rm src/large src/program";
   const { json: receipt } = await scene.execute([fix(), unseen(script)]);
   expect(receipt).toMatchObject({ changed_paths: ["src/sum.sh"], discarded_paths: ["src/large", "src/program"] });
+});
+
+test("a move to the temp folder, or to an ignored path with an edit, is a deletion that its patch undoes", async () => {
+  const scene = await enrolled({}, named("aside", "edited"));
+  const script = 'mv src/aside "$TMPDIR"; mkdir build; mv src/edited build; echo more >> build/edited';
+  const { json: receipt } = await scene.execute([fix(), unseen(script)]);
+  expect(receipt.status).toBe("closed");
+  expect(scene.git("status", "--porcelain")).toBe(" D src/aside\n D src/edited\n M src/sum.sh\n");
+  scene.git("apply", "-R", join(receipt.output_dir, "changes.patch"));
+  expect(scene.git("status", "--porcelain")).toBe("");
 });
