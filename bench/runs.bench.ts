@@ -3,6 +3,7 @@ import { PHASE_IDS } from "../src/documents/run-terms.ts";
 import { done, FEATURE, PLAN, playPhases } from "../test/runs/support.ts";
 import { CODEX, enrolled, FIXED, GOVERNOR, type Scene } from "../test/support/scene.ts";
 import { type Figure, race } from "./measure.ts";
+import { repositoryOf, SIZES } from "./repositories.ts";
 
 const RUN_ROUNDS = 5;
 const STATUS_ROUNDS = 60;
@@ -12,16 +13,23 @@ export default async function* (): AsyncGenerator<Figure> {
   const scene = await enrolled({ acceptance_definitions: [{ acceptance_id: "unit", argv: ["true"] }] });
   yield* phaseOverhead(scene);
 
-  // Blocked in its last phase: an open run is the dear case, since its drift is checked.
   reset(scene);
+  yield* runStatus(scene, "a small repository");
+  if (SIZES.includes(20_000)) yield* runStatus(await repositoryOf(20_000), "20,000 files");
+}
+
+/** Blocked in its last phase: an open run is the dear case, since its drift and the checkout's changes are listed. */
+async function* runStatus(scene: Scene, size: string): AsyncGenerator<Figure> {
   playPhases(scene, { implement: [done(0, { outcome: "Blocked" })] });
   await run(scene, 3, GOVERNOR, "run", "start", scene.document(PLAN));
   const times = await race(STATUS_ROUNDS, {
     ofRun: { run: () => run(scene, 0, GOVERNOR, "run", "status") },
     plain: { run: () => run(scene, 0, GOVERNOR, "status") },
+    git: { run: () => run(scene, 0, "git", "--no-optional-locks", "status", "--porcelain", "--untracked-files=all") },
   });
-  const reference = { name: "`status`", value: times.plain };
-  yield { name: "`run status`, five phases done, with drift", value: times.ofRun, unit: "ms", reference, target: 1 };
+  const figure = { name: `\`run status\`, five phases done, ${size}`, value: times.ofRun, unit: "ms" } as const;
+  yield { ...figure, reference: { name: "`status`", value: times.plain }, target: 1 };
+  yield { ...figure, reference: { name: "`status`, then `git status`", value: times.plain + times.git } };
 }
 
 /** A whole run, less the same six turns of Codex started directly with no launcher, and less six separate tasks. */
