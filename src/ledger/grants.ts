@@ -1,5 +1,6 @@
 import { digest } from "../documents/hash.ts";
 import { Refusal } from "../documents/refusal.ts";
+import { isRefusedWrite } from "./faults.ts";
 import { eventKind, type Ledger } from "./ledger.ts";
 
 export const DEFAULT_GRANT_MS = 24 * 3600_000;
@@ -114,6 +115,23 @@ export function revokeGrant(ledger: Ledger, id: string, now = Date.now()): Grant
 export function listGrants(ledger: Ledger, project?: string, now = Date.now()): Grant[] {
   const versions = Map.groupBy(ledger.recent(grantChanged, { project }), ({ data }) => data.grant_id);
   return [...versions.values()].flatMap(([latest]) => (latest ? asOf(latest.data, now) : []));
+}
+
+/** Time passes without an event, so whoever sees that it has ended a grant records it, if the ledger takes writes. */
+export function recordExpiries(ledger: Ledger, ids: readonly string[], now = Date.now()): void {
+  // A grant that is stored as granted is always its topic's latest.
+  const overdue = (id: string): Grant[] => {
+    const stored = ledger.latest(grantChanged, subjectOf(id))?.data;
+    return stored?.state === "granted" ? [asOf(stored, now)].filter(({ state }) => state === "expired") : [];
+  };
+  if (ids.flatMap(overdue).length === 0) return;
+  try {
+    ledger.transaction(() => {
+      for (const id of ids) for (const grant of overdue(id)) record(ledger, grant);
+    });
+  } catch (error) {
+    if (!isRefusedWrite(error)) throw error;
+  }
 }
 
 export function approvalCommand(grant: Grant): string {

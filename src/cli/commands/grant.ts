@@ -1,16 +1,25 @@
 import { printable } from "../../documents/text.ts";
-import { approvalCommand, approveGrant, denyGrant, type Grant, listGrants, revokeGrant } from "../../ledger/grants.ts";
+import {
+  approvalCommand,
+  approveGrant,
+  denyGrant,
+  type Grant,
+  listGrants,
+  recordExpiries,
+  revokeGrant,
+} from "../../ledger/grants.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { findRepository } from "../../repo/locate.ts";
 import { type Invocation, type Outcome, usageError } from "../command.ts";
-import { openState, repositoryFrom } from "../state.ts";
+import { openState } from "../state.ts";
+import { listedProject } from "./listed-project.ts";
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
-/** Outside a repository there is no project to narrow the list to. */
 export async function list(invocation: Invocation): Promise<Outcome> {
-  const repository = invocation.has("repo") ? repositoryFrom(invocation) : findRepository(".");
-  const grants = listGrants(await openState(), invocation.has("all") ? undefined : repository?.projectId);
+  const ledger = await openState();
+  const grants = listGrants(ledger, listedProject(invocation));
+  const expired = grants.filter(({ state }) => state === "expired").map(({ grant_id }) => grant_id);
+  recordExpiries(ledger, expired);
   return { body: { grants }, view: () => grants.map(describe).join("\n\n") || "No grant has been requested." };
 }
 
@@ -21,15 +30,15 @@ export async function approve(invocation: Invocation): Promise<Outcome> {
     uses: invocation.number("uses"),
     lifetimeMs: lifetimeFrom(invocation),
   };
-  return answer((ledger) => approveGrant(ledger, invocation.operand(), approval));
+  return answer(invocation, (ledger, id) => approveGrant(ledger, id, approval));
 }
 
 export async function deny(invocation: Invocation): Promise<Outcome> {
-  return answer((ledger) => denyGrant(ledger, invocation.operand()));
+  return answer(invocation, denyGrant);
 }
 
 export async function revoke(invocation: Invocation): Promise<Outcome> {
-  return answer((ledger) => revokeGrant(ledger, invocation.operand()));
+  return answer(invocation, revokeGrant);
 }
 
 function lifetimeFrom(invocation: Invocation): number | undefined {
@@ -42,9 +51,12 @@ function lifetimeFrom(invocation: Invocation): number | undefined {
 }
 
 /** A power cut must not take back what the Owner has said. */
-async function answer(change: (ledger: Ledger) => Grant): Promise<Outcome> {
+async function answer(invocation: Invocation, change: (ledger: Ledger, id: string) => Grant): Promise<Outcome> {
   const ledger = await openState();
-  const grant = ledger.durably(() => change(ledger));
+  const id = invocation.operand();
+  // First, because the refusal of an expired grant takes back its own transaction.
+  recordExpiries(ledger, [id]);
+  const grant = ledger.durably(() => change(ledger, id));
   return { body: { status: grant.state, ...grant }, view: () => describe(grant) };
 }
 
