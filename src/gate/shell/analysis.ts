@@ -33,6 +33,8 @@ export interface Analysis {
   writes: Write[];
   /** Absolute paths that it is seen to read. */
   reads: string[];
+  /** Absolute paths of the folders that it goes into, by `cd` or an option such as `-C`. */
+  folders: string[];
   /** Each program that would run, with wrappers taken off. A word that is only known at run time is null. */
   commands: (string | null)[][];
   /** Why it is opaque or irreversible, for the agent. */

@@ -93,6 +93,12 @@ export function makeFolder(shell: Shell, path: string, withParents: boolean): vo
   }
 }
 
+/** For a program that puts files of its own choosing into a folder: at least the place can be judged. */
+export function fill(shell: Shell, folder: string): void {
+  if (kindOf(shell, folder) === "folder") alter(shell, folder, { recursive: false, follows: true });
+  else makeFolder(shell, folder, true);
+}
+
 export function makeLink(shell: Shell, path: string, linkTarget: string): void {
   const real = target(shell, path, false);
   if (real === undefined) return;

@@ -14,6 +14,7 @@ export class Findings {
   /** How many operations so far look bound to fail, such as a write into a folder that is not there. */
   doomed = 0;
   readonly reads = new Set<string>();
+  readonly folders: string[] = [];
   #writes = new Map<string, Write>();
   #commands = new Map<string, (string | null)[]>();
   #reasons = { irreversible: new Set<string>(), opaque: new Set<string>() };
@@ -75,6 +76,7 @@ export class Findings {
       effect: this.effect,
       writes: [...this.#writes.values()],
       reads: [...this.reads],
+      folders: this.folders,
       commands: [...this.#commands.values()],
       reasons: [...(irreversible.size > 0 ? irreversible : opaque)],
       ...(this.#unparsed && { unparsed: this.#unparsed }),

@@ -28,7 +28,7 @@ function follow(argv: string[], shell: Shell, stdin: Outcome): Outcome {
   const program = folder === undefined || named?.inProject || /(^|\/)[.s]?bin$/.test(folder) ? named : undefined;
   const commandsBefore = findings.commandCount;
   if (!program?.wrapper) findings.command(argv);
-  if (!program || (folder !== undefined && !TRUSTED_FOLDER.test(folder))) {
+  if (!program || program.loadsProject || (folder !== undefined && !TRUSTED_FOLDER.test(folder))) {
     findings.opaque(path, isKnown(path) ? RUNS_CODE : "is a program that is only known at run time");
   }
   const isQuery = args.length === 1 && args[0] === "--version";
@@ -124,6 +124,7 @@ function inFolders(caller: Shell, folders: string[]): Shell {
   if (folders.length === 0) return caller;
   const shell = caller.fork();
   for (const folder of folders) shell.cwd = locate(shell, folder) ?? SOME_NAME;
+  if (isKnown(shell.cwd)) shell.walk.findings.folders.push(shell.cwd);
   return shell;
 }
 

@@ -29,6 +29,8 @@ export interface Program extends Grammar {
   unless?: string;
   /** Arguments that on their own only print something, besides `--help` and `--version`. */
   queries?: string;
+  /** It runs the project's code before it reads its arguments, so not even `--version` or `--help` is a read. */
+  loadsProject?: boolean;
   /** Given no files, `stdin` prints all that it is given, and `input` some of its lines. */
   prints?: "names" | "number" | "input" | "stdin";
   /** Options with which it prints names. */
@@ -70,4 +72,5 @@ export const UNKNOWN_ARGUMENT = "has an argument that is only known at run time"
 export const OPAQUE: Program = { opaque: true };
 /** Runs the command in its operands, and may do more. */
 export const RUNS: Program = { operands: "command", opaque: true };
+export const LOADS_PROJECT: Program = { loadsProject: true };
 export const PUBLISH: Program = { irreversible: PUBLISHES, unless: "--dry-run" };

@@ -21,6 +21,7 @@ const FILES = [
   "b.txt",
   "my file",
   ".hidden",
+  "package.json",
   "src/x.ts",
   "src/y.ts",
   "src/deep/z.ts",

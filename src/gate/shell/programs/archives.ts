@@ -1,4 +1,4 @@
-import { read, remove, write } from "../effects.ts";
+import { fill, read, remove, write } from "../effects.ts";
 import { Options } from "../options.ts";
 import type { Call, Program, Table } from "../program.ts";
 
@@ -8,10 +8,7 @@ const TAR_PLAIN = `${TAR_VALUES} -c --create -t --list -x --extract -O --to-stdo
 
 export const ARCHIVES: Table = {
   tar: { raw: true, follow: tar },
-  unzip: {
-    follow: ({ options, opaque }) =>
-      options.has("-l -p -t -v -Z") && options.hasOnly("-l -p -t -v -Z -q") ? undefined : opaque(UNPACKS),
-  },
+  unzip: { values: "-d", follow: unzip },
   zipinfo: {},
   "gzip gunzip": compressor(".gz"),
   "bzip2 bunzip2": compressor(".bz2"),
@@ -26,9 +23,18 @@ function tar({ args: [first = "", ...rest], shell, opaque }: Call): undefined {
   const archive = options.last("-f --file") ?? "-";
   if (options.uncertain || !options.hasOnly(TAR_PLAIN) || archive.includes(":"))
     opaque("has options that are not followed");
-  if (options.has("-x --extract") && !options.has("-O --to-stdout")) opaque(UNPACKS);
+  if (options.has("-x --extract") && !options.has("-O --to-stdout")) {
+    opaque(UNPACKS);
+    for (const folder of options.values("-C --directory").slice(0, 1)) fill(shell, folder);
+  }
   if (!options.has("-c --create")) read(shell, archive);
   else if (archive !== "-") write(shell, archive);
+}
+
+function unzip({ options, shell, opaque }: Call): undefined {
+  const onlyLooks = options.has("-l -p -t -v -Z");
+  if (!onlyLooks || !options.hasOnly("-l -p -t -v -Z -q")) opaque(UNPACKS);
+  if (!onlyLooks) for (const folder of options.values("-d")) fill(shell, folder);
 }
 
 function compressor(suffix: string): Program {

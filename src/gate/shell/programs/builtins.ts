@@ -63,6 +63,7 @@ function changeFolder({ shell, options }: Call, folder = UNKNOWN): Outcome {
   const exists = !isInDoubt && kindOf(shell, after) === "folder";
   if (!exists && isTold) shell.cwdIfCdFailed ??= findings.hasBlindSpot || isInDoubt ? SOME_NAME : before;
   shell.cwd = after;
+  if (real !== undefined) findings.folders.push(real);
   shell.variables.delete("PWD");
   shell.variables.set("OLDPWD", [exists ? before : SOME_NAME]);
   return { text: folder === "-" ? `${after}\n` : "", typed: true, succeeds: exists || undefined };

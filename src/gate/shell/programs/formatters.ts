@@ -51,6 +51,7 @@ export const FORMATTERS: Table = {
     },
   },
   "flake8 pyflakes pycodestyle": { operands: "read", writes: "--output-file" },
+  "dos2unix unix2dos": { edits: true, unless: "-i --info -n --newfile", opaque: "-n --newfile" },
   shellcheck: { operands: "read" },
   "gofmt goimports gofumpt": {
     operands: "read",

@@ -1,6 +1,7 @@
 import { findUp } from "../effects.ts";
 import { type Call, OPAQUE, type Program, PUBLISH, PUBLISHES, RUNS, RUNS_CODE, type Table } from "../program.ts";
 import type { Outcome } from "../unknown.ts";
+import { editsManifest } from "./manifests.ts";
 import { noteTargets } from "./targets.ts";
 
 const NODE_TOOL: Program = {
@@ -21,6 +22,11 @@ const NODE_MANAGER: Program = {
   values: "--registry -w --workspace -F --filter --loglevel",
   folder: "--prefix -C --dir --cwd",
   queries: "-v -h",
+  follow: editsManifest(
+    "package.json",
+    "add install i remove rm uninstall version pkg:set pkg:delete",
+    "-D -E -S -O --save --save-dev --save-exact --save-optional --save-peer --dev --exact --no-git-tag-version --json",
+  ),
 };
 
 /** Node and its package managers. They run the project's code, so only their queries are reads. */

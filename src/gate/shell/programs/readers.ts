@@ -1,10 +1,14 @@
-import type { Table } from "../program.ts";
+import { kindOf, write } from "../effects.ts";
+import type { Call, Table } from "../program.ts";
 
 const CONTEXT = "-A -B -C -m -e --regexp --after-context --before-context --context --max-count";
+const COUNTING = "--by-file --quiet --json --csv --md --exclude-dir --exclude-ext --include-lang --include-ext";
 
 /** Programs that only look, unless one of the listed options says otherwise. */
 export const READERS: Table = {
   "whoami id groups uname arch nproc uptime free df ps pgrep lsof printenv locale tty getconf getent lscpu sw_vers": {},
+  "netstat pidof pstree vmstat lsblk lsb_release who w tokei": {},
+  ss: { opaque: "-K --kill -D --diag" },
   "sleep yes tr expr factor cal whereis readlink": {},
   which: { prints: "names" },
   seq: { prints: "number" },
@@ -60,5 +64,17 @@ export const READERS: Table = {
     prints: "names",
   },
   jq: { operands: "search", values: "--indent" },
-  yq: { operands: "search", opaque: "-i --inplace --in-place -s --split-exp --split-exp-file" },
+  yq: { operands: "search", opaque: "-i --inplace --in-place -s --split-exp --split-exp-file", follow: editFirstFile },
+  // Many of its options write a file or run a program.
+  cloc: {
+    wholeWords: true,
+    follow: ({ options, opaque }) =>
+      options.hasOnly(COUNTING) ? undefined : opaque("has options that are not followed"),
+  },
 };
+
+/** Two programs have the name yq, and the first file is the one that both of them edit. */
+function editFirstFile({ options, operands, shell }: Call): undefined {
+  const file = options.has("-i --inplace --in-place") && operands.find((path) => kindOf(shell, path) === "file");
+  if (file) write(shell, file);
+}

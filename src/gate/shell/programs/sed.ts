@@ -4,6 +4,8 @@ import { DONE, isKnown, type Outcome, SILENT, SOME_NUMBER } from "../unknown.ts"
 
 /** A Perl substitution with no code in it: no `e` flag, and nothing interpolated but numbered groups. */
 const PLAIN_SUBSTITUTION = /^s([/|#,!])(?:(?!\1)[^\\]|\\.)*\1(?:(?!\1)[^\\]|\\.)*\1[gimsx]*;?$/s;
+/** Perl as grep: `print if /a/`, or a range such as `print if 3../b/`. */
+const PLAIN_PRINT = /^print (?:if|unless) (?:\d+|\/(?:[^\\/]|\\.)*\/i?)(?: ?\.\. ?(?:\d+|\/(?:[^\\/]|\\.)*\/i?))?;?$/s;
 const PERL_CODE = /[@$]\{(?!\d+\})|[@$][\w:$]*(\[|\{(?!\d+\})|->)|\((\?\??|\*)\{/;
 
 /** Stream editors, whose script can write as well as their options. */
@@ -37,7 +39,10 @@ function perl(call: Call): Outcome | undefined {
   const { options, operands, opaque } = call;
   const scripts = options.values("-e -E");
   const isPlain = (script: string): boolean =>
-    isKnown(script) && script.length < 4096 && PLAIN_SUBSTITUTION.test(script) && !PERL_CODE.test(script);
+    isKnown(script) &&
+    script.length < 4096 &&
+    (PLAIN_SUBSTITUTION.test(script) || PLAIN_PRINT.test(script)) &&
+    !PERL_CODE.test(script);
   // Perl opens its operands in a way that runs a name such as `cmd|`.
   const hasPlainInput = options.hasOnly("-e -E -p -n -i -l -w -0 -7") && !operands.some((path) => /[|<>]/.test(path));
   if (scripts.length !== 1 || !scripts.every(isPlain) || !hasPlainInput) opaque(RUNS_CODE);

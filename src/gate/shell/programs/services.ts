@@ -1,3 +1,4 @@
+import { fill } from "../effects.ts";
 import { type Call, DEPLOYS, OPAQUE, type Program, PUBLISH, PUBLISHES, RUNS_CODE, type Table } from "../program.ts";
 
 const DEPLOY: Program = { irreversible: DEPLOYS, unless: "--dry-run" };
@@ -15,6 +16,7 @@ const IMAGES: Table = {
   "build bake": { irreversible: PUBLISHES, when: "--push" },
   "ps ls images inspect logs version info history": {},
 };
+const HOSTING: Program = { subcommands: { "deploy destroy publish remove delete": DEPLOY } };
 const CLUSTER = "-n --namespace --context --kube-context --kubeconfig --cluster";
 const CLOUD_VERB = /^(deploy|publish|create|delete|update|put|terminate|remove|destroy)(-|$)/;
 
@@ -60,9 +62,8 @@ export const SERVICES: Table = {
     },
   },
   pulumi: { subcommands: { "up update destroy": DEPLOY } },
-  "cdk sam serverless sls fly flyctl netlify firebase wrangler": {
-    subcommands: { "deploy destroy publish remove delete": DEPLOY },
-  },
+  "cdk sam fly flyctl netlify firebase wrangler": HOSTING,
+  "serverless sls": { ...HOSTING, loadsProject: true },
   vercel: { subcommands: { " deploy promote rollback remove rm": DEPLOY } },
   "ansible-playbook": { irreversible: DEPLOYS, unless: "--check --syntax-check --list-tasks" },
   "aws gcloud az gsutil": { opaque: true, follow: callCloud },
@@ -74,7 +75,8 @@ export const SERVICES: Table = {
   wget: { opaque: true, writes: "-O --output-document -o --output-file" },
   hg: { subcommands: { push: PUBLISH } },
   svn: { subcommands: { "commit ci": PUBLISH } },
-  "ssh scp rsync": OPAQUE,
+  "ssh scp": OPAQUE,
+  rsync: { opaque: true, values: "--exclude --include", follow: synchronise },
 };
 
 function callApi({ options, operands, irreversible, opaque }: Call): undefined {
@@ -83,6 +85,12 @@ function callApi({ options, operands, irreversible, opaque }: Call): undefined {
   if (/^(GET|HEAD)$/i.test(method)) return;
   const isQuery = operands[0] === "graphql" && !options.values(fields).some((field) => /\bmutation\b/.test(field));
   return isQuery ? opaque(RUNS_CODE) : irreversible(ON_GITHUB);
+}
+
+function synchronise({ options, operands, shell }: Call): undefined {
+  const destination = operands.at(-1) ?? "";
+  const isPlain = options.hasOnly("-a -r -v -z -h -q -u --archive --recursive --delete --exclude --include --progress");
+  if (isPlain && operands.length > 1 && /^[^:]+\/$/.test(destination)) fill(shell, destination.slice(0, -1));
 }
 
 function callCloud({ operands, options, irreversible }: Call): undefined {

@@ -12,6 +12,7 @@ const BUILDS_JAVA: Program = {
   wholeWords: true,
   values: "-f -pl -P -p -x --exclude-task --tests",
 };
+const MAVEN: Program = { ...BUILDS_JAVA, follow: (call) => noteTargets(call, "release:perform") };
 
 /** Where `-v` is no query it means verbose, and runs the default target. */
 export const TARGETS: Table = {
@@ -20,9 +21,11 @@ export const TARGETS: Table = {
   task: MAKES,
   // Bundler gives every gem this task.
   rake: { ...MAKES, queries: "-V", follow: (call) => noteTargets(call, "release") },
-  "mvn mvnw": { ...BUILDS_JAVA, queries: "-v", follow: (call) => noteTargets(call, "release:perform") },
-  "gradle gradlew": { ...BUILDS_JAVA, queries: "-v" },
-  sbt: BUILDS_JAVA,
+  mvn: { ...MAVEN, queries: "-v" },
+  gradle: { ...BUILDS_JAVA, queries: "-v" },
+  // A wrapper is the project's own script, and sbt may load the build to learn its version.
+  mvnw: { ...MAVEN, loadsProject: true },
+  "gradlew sbt": { ...BUILDS_JAVA, loadsProject: true },
 };
 
 /** `release` is a name that ships with this tool alone. For make it is mostly an optimised build. */

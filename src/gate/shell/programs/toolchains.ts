@@ -1,5 +1,6 @@
 import { isListed } from "../options.ts";
-import { OPAQUE, type Program, PUBLISH, PUBLISHES, RUNS, RUNS_CODE, type Table } from "../program.ts";
+import { LOADS_PROJECT, OPAQUE, type Program, PUBLISH, PUBLISHES, RUNS, RUNS_CODE, type Table } from "../program.ts";
+import { editsManifest } from "./manifests.ts";
 
 /** With these, a query runs other code or may rewrite go.mod. Go takes each with one dash or two. */
 const GO_BUILDING = "-mod -modfile -toolexec -export -compiled -http".replace(/\S+/g, "$& -$&");
@@ -9,6 +10,11 @@ export const TOOLCHAINS: Table = {
   goreleaser: { subcommands: { release: { irreversible: PUBLISHES, unless: "--snapshot" } } },
   cargo: {
     queries: "-V version --list",
+    follow: editsManifest(
+      "Cargo.toml",
+      "add remove rm",
+      "-F --features --no-default-features --dev --build --optional",
+    ),
     subcommands: {
       "publish yank owner": { ...PUBLISH, unless: "-n --dry-run" },
       release: { irreversible: PUBLISHES, when: "-x --execute" },
@@ -22,6 +28,7 @@ export const TOOLCHAINS: Table = {
   go: {
     wholeWords: true,
     folder: "-C",
+    follow: editsManifest("go.mod", "get mod:edit", "-u -t -go -module -require -droprequire -replace -dropreplace"),
     subcommands: {
       "version help": {},
       "list doc": { wholeWords: true, opaque: GO_BUILDING },
@@ -38,8 +45,14 @@ export const TOOLCHAINS: Table = {
   "cabal conan": { subcommands: { upload: PUBLISH } },
   "java javac": { opaque: true, queries: "-version" },
   "ruby php gcc g++ cc clang": { opaque: true, queries: "-v" },
-  "rustc rustup": { opaque: true, queries: "-V -vV" },
-  "cmake ninja pytest mypy pylint tox jest vitest mocha conda brew sqlite3 psql codex": OPAQUE,
+  rustc: { opaque: true, queries: "-V -vV -Vv" },
+  rustup: {
+    queries: "-V",
+    subcommands: { "show which": {}, "toolchain target component": { subcommands: { list: {} } } },
+  },
+  "cmake ninja mypy jest vitest conda brew sqlite3 psql codex": OPAQUE,
+  // Through conftest.py, an init-hook, toxfile.py and .mocharc.js.
+  "pytest pylint tox mocha": LOADS_PROJECT,
   "apt apt-cache": { opaque: "-o --option -c --config-file", subcommands: { "list show search policy": {} } },
 };
 
