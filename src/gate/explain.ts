@@ -6,12 +6,13 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { leaseHolder } from "../ledger/tasks.ts";
 import { statOf } from "../process/files.ts";
 import { findRepository } from "../repo/locate.ts";
-import { decide } from "./decide.ts";
+import { decide, type Ruling } from "./decide.ts";
 import { byStrictness, type Decision, strictest, type Verdict } from "./decisions.ts";
+import { fallbackRuling } from "./fallback.ts";
 import { taskCourt } from "./gate.ts";
-import { type Hearing, openHearing } from "./hearing.ts";
+import { type Court, type Hearing, openHearing } from "./hearing.ts";
 import { type Intent, readIntent } from "./intent.ts";
-import { hearingsFor, hostSurroundings } from "./interactive.ts";
+import { hearingsFor, hostSurroundings, venueAt } from "./interactive.ts";
 
 export interface Explanation {
   decision: Decision;
@@ -24,8 +25,7 @@ export interface Explanation {
 
 /** What the gate would say to a call now. While `execute` runs, it answers for that task's agent. Records nothing. */
 export function explainCall(ledger: Ledger, call: ToolCall): Explanation {
-  const { intent, hearings } = hear(ledger, call);
-  const rulings = byStrictness(hearings.map(({ facts }) => decide(facts)));
+  const { intent, hearings, rulings } = hear(ledger, call);
   const shown = ({ decision, reason }: Verdict): Pick<Explanation, "decision" | "reason"> => ({
     decision,
     reason: reason === undefined ? null : maskSecrets(reason),
@@ -38,16 +38,26 @@ export function explainCall(ledger: Ledger, call: ToolCall): Explanation {
   };
 }
 
-function hear(ledger: Ledger, call: ToolCall): { intent: Intent; hearings: Hearing[] } {
-  const repository = findRepository(call.cwd);
-  const task = repository && leaseHolder(ledger, repository);
-  if (task?.route !== "execute") {
-    const intent = readIntent(call, hostSurroundings());
-    return { intent, hearings: hearingsFor(ledger, intent) };
+/** The rulings come strictest first. */
+function hear(ledger: Ledger, call: ToolCall): { intent: Intent; hearings: Hearing[]; rulings: Ruling[] } {
+  let court: Court | undefined;
+  let intent: Intent | undefined;
+  try {
+    court = supervisedCourt(ledger, call.cwd);
+    intent = readIntent(call, court ?? hostSurroundings());
+    const hearings = court ? [openHearing(ledger, court, intent)] : hearingsFor(ledger, intent);
+    return { intent, hearings, rulings: byStrictness(hearings.map(({ facts }) => decide(facts))) };
+  } catch (error) {
+    const fallback = fallbackRuling((court ?? venueAt(ledger, call.cwd)).authority, { error, call, intent });
+    return { intent: fallback.intent, hearings: [], rulings: [fallback.ruling] };
   }
+}
+
+function supervisedCourt(ledger: Ledger, cwd: string): Court | undefined {
+  const repository = findRepository(cwd);
+  const task = repository && leaseHolder(ledger, repository);
+  if (task?.route !== "execute") return undefined;
   const { root } = task.repository;
   const view = { root, temp: "/tmp", locate: (path: string) => statOf(join(root, path)) && join(root, path) };
-  const court = taskCourt({ ledger, task, rules: writeRules(task.policy, task.capsule), view, laneId: null });
-  const intent = readIntent(call, court);
-  return { intent, hearings: [openHearing(ledger, court, intent)] };
+  return taskCourt({ ledger, task, rules: writeRules(task.policy, task.capsule), view, laneId: null });
 }

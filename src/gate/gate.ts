@@ -4,10 +4,11 @@ import { PATCH_TOOL, SHELL_TOOL } from "../codex/tools.ts";
 import { isInside } from "../documents/path-scope.ts";
 import type { WriteRules } from "../documents/write-rules.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import type { Task } from "../ledger/tasks.ts";
+import { addressOf, type Task } from "../ledger/tasks.ts";
 import { type IsIgnored, ignoreRules } from "../repo/ignored.ts";
 import { decide } from "./decide.ts";
-import { answerWithoutState, type Court, openHearing, settle } from "./hearing.ts";
+import { answerMishap } from "./fallback.ts";
+import { type Court, openHearing, settle } from "./hearing.ts";
 import { finishIntent, type Intent, readIntent } from "./intent.ts";
 import { ownPaths } from "./own-ground.ts";
 import { filesOf, type View } from "./view.ts";
@@ -37,7 +38,7 @@ export interface Gate {
 
 /** The gate of one agent that Governor supervises. */
 export function openGate(setting: GateSetting): Gate {
-  const { ledger, view } = setting;
+  const { ledger, task, view, laneId } = setting;
   const court = taskCourt(setting);
   return {
     judge(call) {
@@ -46,7 +47,8 @@ export function openGate(setting: GateSetting): Gate {
         intent = readIntent(call, court);
         return settle(ledger, [openHearing(ledger, court, intent)]);
       } catch (error) {
-        return answerWithoutState(error, intent, court.authority);
+        const venue = { authority: court.authority, address: addressOf(task), laneId };
+        return answerMishap(ledger, venue, { error, call, intent });
       }
     },
     judgeFinish(lastMessage) {

@@ -1,16 +1,16 @@
 // Around the decision: gathering a call's facts, and recording the ruling together with what it spends.
 import type { HookAnswer } from "../codex/hooks.ts";
-import { messageOf, Refusal } from "../documents/refusal.ts";
+import { Refusal } from "../documents/refusal.ts";
 import { maskSecrets } from "../documents/secrets.ts";
 import { truncate } from "../documents/text.ts";
 import { approvalCommand, type Grant, type Question, requestGrant, useGrant } from "../ledger/grants.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Repository } from "../repo/locate.ts";
-import { type Authority, type Case, NO_HISTORY } from "./case.ts";
+import type { Authority, Case, Target } from "./case.ts";
 import { decide, type Ruling } from "./decide.ts";
 import { type GateRecord, gateDecided, letsRun, strictest, type Verdict } from "./decisions.ts";
 import { historyOf, remember, type Seat } from "./history.ts";
-import { type Intent, isOpaqueOnlyBy, isPlainRead, type Surroundings } from "./intent.ts";
+import { type Intent, isOpaqueOnlyBy, type Surroundings } from "./intent.ts";
 import { ALLOWED_COMMANDS, startsExactly } from "./lists.ts";
 import { questionForOwner } from "./policies/governance.ts";
 import { questionAbout } from "./question.ts";
@@ -55,12 +55,27 @@ export function settle(ledger: Ledger, hearings: Hearing[]): HookAnswer {
   });
 }
 
-/** The answer when the state or the log has failed. A plain read is judged by what is still known, and all else is refused. */
-export function answerWithoutState(error: unknown, intent: Intent | undefined, authority: Authority): HookAnswer {
-  if (intent && isPlainRead(intent) && intent.role !== "spawn")
-    return answerOf(decide({ intent, authority, targets: [], vouchedFor: false, history: NO_HISTORY }));
-  const next = error instanceof Refusal ? error.nextAction : "Tell the Owner to run `governor doctor`.";
-  return { refusal: maskSecrets(`Governor could not judge this call: ${messageOf(error)} ${next}`) };
+export function answerOf(verdict: Verdict): HookAnswer {
+  return letsRun(verdict) ? { note: verdict.reason } : { refusal: verdict.reason };
+}
+
+/** What an agent does where Governor does not govern is its user's private business, unless it is refused. */
+export function isRecorded(authority: Authority, verdict: Verdict): boolean {
+  return authority.kind !== "ungoverned" || !letsRun(verdict);
+}
+
+export function recordOf(intent: Intent, ruling: Ruling, laneId: string | null, targets: Target[] = []): GateRecord {
+  const refused = targets.filter(({ forbidden }) => forbidden && forbidden !== "protected");
+  return {
+    decision: ruling.decision,
+    lane_id: laneId,
+    tool: truncate(maskSecrets(intent.call.tool), LONGEST_SUMMARY),
+    summary: truncate(maskSecrets(intent.summary), LONGEST_SUMMARY),
+    reason: ruling.reason ?? null,
+    refused_paths: refused.slice(0, MOST_RECORDED_PATHS).map(({ path }) => maskSecrets(path)),
+    effect: intent.effect,
+    verdicts: Object.fromEntries(ruling.verdicts.map(({ policy, decision }) => [policy, decision])),
+  };
 }
 
 /** A grant is asked for only when nothing else refuses the call, and spent only when the call goes ahead. */
@@ -72,15 +87,14 @@ function enter(ledger: Ledger, { court, facts, question }: Hearing, ruling: Ruli
   const reason = ruling.reason && maskSecrets(request ? `${ruling.reason}\n${askingAdvice(request)}` : ruling.reason);
   const told = { ...ruling, reason };
   if (court.seat) remember(ledger, court.seat, facts, ruling, runs);
-  if (court.authority.kind !== "ungoverned" || !letsRun(ruling)) {
+  if (isRecorded(court.authority, ruling)) {
     const address = { project: question.project, subject: court.seat?.task.task_hash ?? question.project };
-    ledger.append(gateDecided, address, recordOf(court, facts, told, runs, grant));
+    const record = recordOf(facts.intent, told, court.seat?.laneId ?? null, facts.targets);
+    record.grant_id = grant?.grant_id;
+    record.ran_code = (runs && facts.intent.runsCode) || undefined;
+    ledger.append(gateDecided, address, record);
   }
   return told;
-}
-
-function answerOf(verdict: Verdict): HookAnswer {
-  return letsRun(verdict) ? { note: verdict.reason } : { refusal: verdict.reason };
 }
 
 function spend(ledger: Ledger, question: Question): Grant {
@@ -91,20 +105,4 @@ function spend(ledger: Ledger, question: Question): Grant {
 
 function askingAdvice(grant: Grant): string {
   return `It has not run. Go on without it, and tell the Owner that \`${approvalCommand(grant)}\` would let this exact call through.`;
-}
-
-function recordOf(court: Court, { intent, targets }: Case, ruling: Ruling, runs: boolean, grant?: Grant): GateRecord {
-  const refused = targets.filter(({ forbidden }) => forbidden && forbidden !== "protected");
-  return {
-    decision: ruling.decision,
-    lane_id: court.seat?.laneId ?? null,
-    tool: truncate(maskSecrets(intent.call.tool), LONGEST_SUMMARY),
-    summary: truncate(maskSecrets(intent.summary), LONGEST_SUMMARY),
-    reason: ruling.reason ?? null,
-    refused_paths: refused.slice(0, MOST_RECORDED_PATHS).map(({ path }) => maskSecrets(path)),
-    effect: intent.effect,
-    verdicts: Object.fromEntries(ruling.verdicts.map(({ policy, decision }) => [policy, decision])),
-    grant_id: grant?.grant_id,
-    ran_code: (runs && intent.runsCode) || undefined,
-  };
 }

@@ -1,11 +1,13 @@
 import { resolve } from "node:path";
-import { type HookAnswer, hookOutput, readHookEvent } from "../codex/hooks.ts";
+import { type HookAnswer, type HookEvent, hookOutput, readHookEvent, type ToolCall } from "../codex/hooks.ts";
 import { Refusal } from "../documents/refusal.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { realPathOf } from "../process/files.ts";
-import { answerWithoutState, settle } from "./hearing.ts";
+import { decide } from "./decide.ts";
+import { answerMishap } from "./fallback.ts";
+import { type Hearing, isRecorded, settle } from "./hearing.ts";
 import { type Intent, readIntent } from "./intent.ts";
-import { hearingsFor, hostSurroundings, UNGOVERNED } from "./interactive.ts";
+import { hearingsFor, hostSurroundings, venueAt } from "./interactive.ts";
 
 const MAX_EVENT_LENGTH = 32 * 1024 * 1024;
 
@@ -15,15 +17,45 @@ export function guardHook(input: string): object {
 }
 
 function answer(input: string): HookAnswer {
+  // It stands in the log for an event that cannot be read. Codex starts a hook in the session's folder.
+  let call: ToolCall = { tool: "hook_event", input: { characters: input.length }, cwd: ".", bySubagent: false };
   let intent: Intent | undefined;
+  let ledger: Ledger | undefined;
   try {
-    const event = input.length <= MAX_EVENT_LENGTH ? readHookEvent(JSON.parse(input)) : undefined;
-    if (!event) throw new Refusal("usage", "The hook event is malformed or over 32 MB.", "Make a smaller call.");
+    const event = eventIn(input);
     if (event.type !== "call") return {};
-    intent = readIntent({ ...event.call, cwd: realPathOf(resolve(event.call.cwd)) }, hostSurroundings());
-    const ledger = new Ledger();
-    return settle(ledger, hearingsFor(ledger, intent));
+    call = { ...event.call, cwd: realPathOf(resolve(event.call.cwd)) };
+    intent = readIntent(call, hostSurroundings());
+    ledger = new Ledger();
+    const hearings = hearingsFor(ledger, intent);
+    return hearings.every(isLeftAlone) ? {} : settle(ledger, hearings);
   } catch (error) {
-    return answerWithoutState(error, intent, UNGOVERNED);
+    ledger ??= ledgerIfSound();
+    return answerMishap(ledger, venueAt(ledger, call.cwd), { error, call, intent });
+  }
+}
+
+function eventIn(input: string): HookEvent {
+  if (input.length > MAX_EVENT_LENGTH)
+    throw new Refusal("too_large", "The hook event is over 32 MB.", "Make a smaller call.");
+  try {
+    const event = readHookEvent(JSON.parse(input));
+    if (event) return event;
+  } catch {
+    // The parser's message would quote the event.
+  }
+  throw new Refusal("usage", "The hook event is malformed.", "Tell the Owner to run `governor doctor`.");
+}
+
+/** Such a call leaves no record, so a ledger that takes no writes must not hold it up. */
+function isLeftAlone({ facts }: Hearing): boolean {
+  return facts.authority.kind === "ungoverned" && !isRecorded(facts.authority, decide(facts));
+}
+
+function ledgerIfSound(): Ledger | undefined {
+  try {
+    return new Ledger();
+  } catch {
+    return undefined;
   }
 }

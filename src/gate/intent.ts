@@ -62,6 +62,12 @@ export function finishIntent(message: string, cwd: string): Intent {
   return { ...doing("read"), call, role: "finish", summary: message, runsCode: false };
 }
 
+/** For a call that `readIntent` failed on, perhaps for the very nesting of its input. */
+export function unreadIntent(call: ToolCall): Intent {
+  const summary = commandOf(call) ?? Bun.inspect(call.input, { depth: 2, compact: true });
+  return { ...doing("opaque"), call, role: roleOf(call.tool), summary, runsCode: false };
+}
+
 /** Whether the script would be clear of opaque commands if those that `isListed` names were left out. */
 export function isOpaqueOnlyBy(intent: Intent, surroundings: Surroundings, isListed: (argv: Argv) => boolean): boolean {
   if (intent.role !== "shell" || intent.effect !== "opaque" || !intent.commands.some(isListed)) return false;
@@ -105,7 +111,7 @@ function readPatchCall(text: string, cwd: string, files: ShellFiles): Analysis &
 }
 
 function doing(effect: Analysis["effect"]): Analysis {
-  return { effect, writes: [], reads: [], commands: [], reasons: [] };
+  return { effect, writes: [], reads: [], folders: [], commands: [], reasons: [] };
 }
 
 function unreadable(why: string): Analysis {

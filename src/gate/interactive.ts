@@ -4,16 +4,18 @@ import { dirname } from "node:path";
 import { codexHome } from "../codex/home.ts";
 import { shortHash } from "../documents/hash.ts";
 import { isInside } from "../documents/path-scope.ts";
+import type { Policy } from "../documents/policy.ts";
 import { printable } from "../documents/text.ts";
 import { writeRules } from "../documents/write-rules.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { enrolmentOf, policyChanged } from "../ledger/policies.ts";
-import { leaseHolder } from "../ledger/tasks.ts";
+import { addressOf, leaseHolder } from "../ledger/tasks.ts";
 import { realPathOf } from "../process/files.ts";
 import { ignoreRules } from "../repo/ignored.ts";
 import { findRepository, incarnationOf, type Repository } from "../repo/locate.ts";
 import type { Authority } from "./case.ts";
 import { checkoutFingerprint, type EntrySettings, entrySettings } from "./entry.ts";
+import type { Venue } from "./fallback.ts";
 import { type Court, type Hearing, openHearing } from "./hearing.ts";
 import type { Intent, Surroundings } from "./intent.ts";
 import { ownPaths } from "./own-ground.ts";
@@ -21,7 +23,7 @@ import type { Write } from "./shell/analysis.ts";
 import { namedPaths } from "./targets.ts";
 import { HOST_FILES } from "./view.ts";
 
-export const UNGOVERNED: Authority = { kind: "ungoverned", policy: undefined };
+const UNGOVERNED: Authority = { kind: "ungoverned", policy: undefined };
 
 export function hostSurroundings(): Surroundings {
   // A hook has Codex's environment, and so do the commands that it judges.
@@ -50,13 +52,34 @@ export function hearingsFor(ledger: Ledger, intent: Intent): Hearing[] {
   }
   // `cd ~/app && make` is work in that project, wherever it was typed.
   if (intent.effect === "opaque" || intent.effect === "irreversible")
-    for (const path of namedPaths(intent))
+    for (const path of new Set([...intent.folders, ...namedPaths(intent)]))
       if (HOST_FILES.kind(realPathOf(path)) === "folder") docketOf(projectOf(path));
 
   return [...dockets.values()].map(({ repository, writes }) => {
     const authority = repository ? authorityIn(ledger, repository, entry, intent.effect !== "read") : UNGOVERNED;
     return openHearing(ledger, hostCourt(ledger, repository, authority), intent, writes);
   });
+}
+
+/** For a call whose hearings failed. Each step knows better than the one before, and may meet the damage. Never throws. */
+export function venueAt(ledger: Ledger | undefined, cwd: string): Venue {
+  const venueOf = (repository: Repository | undefined, policy?: Policy): Venue => ({
+    authority: repository ? { kind: "none", policy, why: "Governor's state is damaged." } : UNGOVERNED,
+    address: { project: repository?.projectId ?? "", subject: repository?.projectId ?? "" },
+    laneId: null,
+  });
+  let venue = venueOf(undefined);
+  try {
+    venue = venueOf(findRepository(cwd));
+    if (!ledger) return venue;
+    const entry = entrySettings(codexHome());
+    const repository = governingProject(ledger, cwd, entry);
+    venue = venueOf(repository, repository && enrolmentOf(ledger, repository.projectId)?.policy);
+    const authority = repository && authorityIn(ledger, repository, entry, false);
+    return authority?.kind === "lease" ? { ...venue, authority, address: addressOf(authority.task) } : venue;
+  } catch {
+    return venue;
+  }
 }
 
 /** A submodule, or any other repository inside an enrolled one, is part of that project unless it is enrolled itself. */

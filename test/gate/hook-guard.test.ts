@@ -1,8 +1,7 @@
 import { beforeAll, expect, test } from "bun:test";
-import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { enrolled, FIXED, GOVERNOR, Scene, until } from "../support/scene.ts";
-import { bash, edit, eventFor, leased, refusalOf, startTask, tool } from "./support.ts";
+import { bash, edit, eventFor, heard, leased, refusalOf, startTask } from "./support.ts";
 
 const fix = edit({ "src/sum.sh": FIXED });
 let scene: Scene;
@@ -134,18 +133,16 @@ test("one approval lets exactly one of many simultaneous calls through", async (
   expect(new Set(refusals).size).toBe(2);
 });
 
-test.each(["", "null", "[1]", "{", '{"hook_event_name":"PreToolUse","tool_name":7}'])(
-  "the event %j is refused",
-  async (event) => {
-    expect(await refusalOf(scene, event)).toContain("could not judge");
+test("an opaque command is work in each project that it goes into", async () => {
+  const cwd = scene.codexHome;
+  for (const command of ["cd .. && cd app && git clean -fdx", "cd .. && env -C app make"])
+    expect(await refusalOf(scene, { ...bash(command), cwd })).toBeDefined();
+  expect(await refusalOf(scene, { ...bash("cd .. && make"), cwd })).toBeUndefined();
+});
+
+test.each(["git clean -fdx", "git checkout -- .", "sudo apt-get install -y jq", "npm install -g zod", "sbt --version"])(
+  "%s does not run in a checkout",
+  async (command) => {
+    expect(await heard(scene, bash(command))).toMatchObject({ decision: "DENY", effect: "opaque" });
   },
 );
-
-test("damaged state allows reads and nothing else", async () => {
-  const own = await leased();
-  for (const suffix of ["-wal", "-shm"]) rmSync(join(own.state, `ledger.sqlite${suffix}`), { force: true });
-  writeFileSync(join(own.state, "ledger.sqlite"), "damaged".repeat(1000));
-  expect(await refusalOf(own, bash("cat README.md"))).toBeUndefined();
-  for (const call of [fix, bash("touch /tmp/x"), tool("mcp__db__run")])
-    expect(await refusalOf(own, call)).toContain("Cannot open the ledger");
-});

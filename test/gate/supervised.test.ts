@@ -1,7 +1,9 @@
 // The gate behind the hook socket, with the real Codex.
 import { expect, test } from "bun:test";
-import { artifact, enrolled, FIXED } from "../support/scene.ts";
-import { call, code, inOrder, patch, say, shell, textOf } from "../support/script.ts";
+import { profile, SHOP } from "../routing/shop.ts";
+import { artifact, enrolled, FIXED, Scene } from "../support/scene.ts";
+import { call, code, governorTool, inOrder, patch, say, shell, textOf } from "../support/script.ts";
+import { alterLedger, logOf, TOKEN } from "./support.ts";
 
 const fix = () => patch({ "src/sum.sh": FIXED });
 const recordsOf = (receipt) =>
@@ -79,4 +81,73 @@ test("research subagents are counted against max_total_agents, and may not write
   expect(await childDone.promise).toMatch(/# Sum[\s\S]*A subagent may only read/);
   expect(scene.told).toContain("max_total_agents leaves room for 1 subagent");
   expect(new Set(scene.requests.map(({ threadId }) => threadId)).size).toBe(2);
+});
+
+test("each policy's answer reaches the agent, and opaque_commands: deny leaves check and what gate.allow names", async () => {
+  const scene = await enrolled({ opaque_commands: "deny", gate: { allow: ["sh test/sum.test.sh"] } });
+  const calls = [
+    [shell("git commit -m 'Follow docs/gone.md'"), "FLAG", "cites docs/gone.md"],
+    [shell("sh src/sum.sh"), "DENY", "run it with the check tool"],
+    [governorTool("check", { argv: ["sh", "src/sum.sh"] }), "ALLOW"],
+    [shell("sh test/sum.test.sh | tail"), "ALLOW", "expected 5, got 4"],
+    [shell("sh test/sum.test.sh && sh src/sum.sh"), "DENY"],
+    [shell("sh test/sum.test.sh > $OUT"), "DENY"],
+    [patch({ "src/key.sh": TOKEN }), "REPAIR", "a provider's token"],
+    [shell("echo '<testsuite/>' > src/junit.xml"), "DENY", "is evidence"],
+    [shell("echo 'x > src/a"), "REPAIR", "cannot be analysed"],
+    [fix(), "ALLOW"],
+    [say("Fixed it in `src/gone.ts:12`."), "FLAG"],
+  ] as const;
+  const { json: receipt } = await scene.execute(calls.map(([step]) => step));
+  expect(receipt).toMatchObject({ status: "closed", changed_paths: ["src/sum.sh"] });
+  const records = await logOf(scene, receipt.task_hash);
+  expect(records.map(({ decision }) => decision)).toEqual(calls.map(([, decision]) => decision));
+  expect(records.at(-1)).toMatchObject({ tool: "final_message", reason: expect.stringContaining("cites src/gone.ts") });
+  for (const [, , told] of calls) if (told) expect(scene.told).toContain(told);
+  expect(artifact(receipt, "gate.jsonl")).not.toContain(TOKEN);
+});
+
+test("the route's read targets come before the first write, and the capsule's tools hold", async () => {
+  const required_reads = ["src/billing/index.ts", "src/billing/total.ts"];
+  const scene = await new Scene({ ...SHOP, ...profile({}, { billing: { lifecycle: { required_reads } } }) }).enroll({
+    acceptance_definitions: [{ acceptance_id: "unit", argv: ["true"] }],
+  });
+  const write = () => shell("echo 'export {};' > src/billing/fee.ts");
+  const steps = [
+    shell("cd src/billing && head index.ts > $TMPDIR/seen"),
+    write(),
+    write(),
+    patch({ "src/billing/a.ts": "" }),
+  ];
+  const { json: receipt } = await scene.execute(steps, { deliverable_paths: ["src/billing"], tools: ["Bash"] });
+  expect(recordsOf(receipt)).toMatchObject([
+    { decision: "ALLOW" },
+    { verdicts: { "guidance.g1": "REPAIR" }, reason: expect.stringMatching(/^Read src.billing.total.ts before/) },
+    { decision: "ALLOW" },
+    { decision: "DENY", verdicts: { "run.tool_allow": "DENY" } },
+  ]);
+  expect(receipt).toMatchObject({ status: "closed", changed_paths: ["src/billing/fee.ts"] });
+});
+
+test("a log that takes no record stops even a read, and a call that cannot be judged is recorded", async () => {
+  const scene = await enrolled();
+  const refuseRecords =
+    "CREATE TRIGGER full BEFORE INSERT ON events WHEN new.kind = 'gate.decision' BEGIN SELECT RAISE(ABORT, 'no room'); END";
+  const after = (sql, step) => () => {
+    alterLedger(scene, sql);
+    return step;
+  };
+  const deepPaths = Array.from({ length: 1500 }, (_, at) => [`src/${at}/${"a/".repeat(700)}b`, "x"]);
+  const { json: receipt } = await scene.execute([
+    after(refuseRecords, shell("cat README.md")),
+    after("DROP TRIGGER full", patch(Object.fromEntries(deepPaths))),
+    fix(),
+  ]);
+  expect(scene.told).toContain("Governor cannot write its log: no room.");
+  expect(scene.told).not.toContain("# Sum");
+  expect(recordsOf(receipt)).toMatchObject([
+    { decision: "DENY", tool: "apply_patch", reason: expect.stringContaining("could not judge") },
+    { decision: "ALLOW" },
+  ]);
+  expect(receipt).toMatchObject({ status: "closed", gate: { allowed: 1, denied: 1 } });
 });

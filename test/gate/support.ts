@@ -1,3 +1,5 @@
+import { Database } from "bun:sqlite";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ToolCall } from "../../src/codex/hooks.ts";
 import { writeRules } from "../../src/documents/write-rules.ts";
@@ -42,6 +44,29 @@ export async function refusalOf(scene: Scene, call: Call | string, env = {}): Pr
   const { json, exitCode, stderr } = await scene.spawn(["hook-guard"], { stdin, env }).done;
   if (exitCode !== 0 || !json) throw new Error(`hook-guard ended with ${exitCode}: ${stderr}`);
   return json.hookSpecificOutput?.permissionDecisionReason;
+}
+
+export async function logOf(scene: Scene, ...flags: string[]) {
+  return (await scene.governor("gate", "log", ...flags)).json.decisions;
+}
+
+/** Puts a call to the compiled `hook-guard`, and gives its refusal together with the last record in `gate log`. */
+export async function heard(scene: Scene, call: Call | string) {
+  const refusal = await refusalOf(scene, call);
+  return { ...(await logOf(scene, "--limit", "1"))[0], refusal };
+}
+
+/** Works on the ledger's file as a tool other than Governor would. */
+export function alterLedger(scene: Scene, sql: string) {
+  using database = new Database(join(scene.state, "ledger.sqlite"));
+  database.run(`PRAGMA busy_timeout = 10000; ${sql}`);
+}
+
+/** Permissions do not stop root. SQLite only reads a file whose header asks for a later writer, whoever opens it. */
+export function makeLedgerReadOnly(scene: Scene) {
+  alterLedger(scene, "PRAGMA wal_checkpoint(TRUNCATE)");
+  const file = join(scene.state, "ledger.sqlite");
+  writeFileSync(file, readFileSync(file).fill(3, 18, 19));
 }
 
 /** The gate that `execute` would open for the scene's task, with the checkout as its view. `judge` gives the record. */

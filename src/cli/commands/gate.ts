@@ -12,6 +12,7 @@ import { taskStarted } from "../../ledger/tasks.ts";
 import { realPathOf } from "../../process/files.ts";
 import { type Invocation, type Outcome, usageError } from "../command.ts";
 import { openState, repositoryFrom } from "../state.ts";
+import { listedProject } from "./listed-project.ts";
 
 const DEFAULT_LOG_LENGTH = 200;
 
@@ -52,12 +53,13 @@ export async function log(invocation: Invocation): Promise<Outcome> {
   const ledger = await openState();
   const events =
     prefix === undefined
-      ? ledger.recent(gateDecided, { project: repositoryFrom(invocation).projectId, limit }).reverse()
+      ? ledger.recent(gateDecided, { project: listedProject(invocation), limit }).reverse()
       : ledger
           .all(gateDecided, ledger.resolve(taskStarted, prefix, "task", "Run `governor receipt list`."))
           .slice(-limit);
   const decisions = events.map(({ at, project, subject, data }) => ({
     at: new Date(at).toISOString(),
+    project_id: project || null,
     task_hash: subject === project ? null : subject,
     ...data,
   }));

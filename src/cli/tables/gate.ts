@@ -33,7 +33,11 @@ export const GATE_COMMANDS: CommandSpec[] = [
     operands: "[TASK]",
     summary: "Show the gate's decisions for a task, or the project's latest",
     example: "governor gate log 3f9a1c",
-    flags: { limit: { value: "N", help: "Only the last N (default: all of a task's, 200 of a project's)" }, ...REPO },
+    flags: {
+      limit: { value: "N", help: "Only the last N (default: all of a task's, 200 of a project's)" },
+      ...REPO,
+      all: { help: "Every project's decisions, and the refusals outside them" },
+    },
     load: async () => (await import("../commands/gate.ts")).log,
   },
   {
