@@ -1,13 +1,13 @@
 // The default entry's files. interactive.test.ts puts the real Codex behind them.
 import { expect, test } from "bun:test";
-import { appendFileSync, copyFileSync, lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { appendFileSync, lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as fc from "fast-check";
 import { sha256OfFile } from "../../src/documents/hash.ts";
 import { instructionBlock, withBlock, withoutBlock } from "../../src/setup/default-entry/instructions.ts";
 import { withoutTrust, withTrust } from "../../src/setup/default-entry/trust.ts";
 import { GOVERNOR, Scene, writeFiles } from "../support/scene.ts";
-import { bash, edit, eventFor, leased, refusalOf } from "./support.ts";
+import { bash, edit, eventFor, leased, otherBuild, refusalOf } from "./support.ts";
 
 const OWN = {
   "AGENTS.md": "# Mine\r\nNo final line break",
@@ -17,16 +17,6 @@ const OWN = {
 const OWNER = ["--owner-authorization-ref", "ticket-7"];
 const homeFiles = (scene) =>
   Object.fromEntries(readdirSync(scene.codexHome).map((name) => [name, scene.read(join(scene.codexHome, name))]));
-
-function otherBuild(scene, change = (path) => appendFileSync(path, "\0")) {
-  const path = join(scene.folder, "governor-next");
-  copyFileSync(GOVERNOR, path);
-  change(path);
-  return (...args) => {
-    const { stdout, exitCode } = Bun.spawnSync([path, ...args], { env: scene.env });
-    return { json: JSON.parse(stdout.toString()), exitCode };
-  };
-}
 
 test("untouched files return byte for byte, and links stay links", async () => {
   const scene = new Scene();

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { answer, ReviewScene } from "../review/support.ts";
 import { BROKEN, enrolled, FIXED, Scene, writeFiles } from "../support/scene.ts";
 import { inOrder, patch, say, shell } from "../support/script.ts";
-import { runCodex, startTask } from "./support.ts";
+import { otherBuild, runCodex, startTask } from "./support.ts";
 
 /** Setting a model rewrites config.toml, so it is set once and given new steps for each run. */
 function scripted(scene: Scene) {
@@ -39,6 +39,7 @@ test("no lease, no write; with a lease, in-scope writes only; reads always", asy
   expect(scene.told).toContain("## Governor");
   expect(scene.told).toContain("No task holds a lease");
 
+  expect(otherBuild(scene)("default-upgrade", "--owner-authorization-ref", "owner").json.status).toBe("upgraded");
   await startTask(scene);
   expect(
     await work(shell(`"${launcher}" default-disable`), shell(`"${launcher}" verify && "${launcher}" close`)),

@@ -1,6 +1,7 @@
 // The gate behind the hook socket, with the real Codex.
 import { expect, test } from "bun:test";
 import { profile, SHOP } from "../routing/shop.ts";
+import { document, done, playPhases, start, toldIn } from "../runs/support.ts";
 import { artifact, enrolled, FIXED, Scene } from "../support/scene.ts";
 import { call, code, governorTool, inOrder, patch, say, shell, textOf } from "../support/script.ts";
 import { alterLedger, logOf, TOKEN } from "./support.ts";
@@ -29,6 +30,22 @@ test("Codex's own harmless tools pass", async () => {
     expect.arrayContaining(["clockcurr_time", "clocksleep", "view_image"]),
   );
   expect(receipt).toMatchObject({ status: "closed", gate: { denied: 0, escalated: 0 } });
+});
+
+test("the socket offers the agent no administrative verb", async () => {
+  const scene = await enrolled();
+  await scene.execute([fix()]);
+  const offered = scene.requests[0].body.tools.find(({ name }) => name === "mcp__governor");
+  expect(offered.tools.map(({ name }) => name).sort()).toEqual(["check", "status", "wait"]);
+});
+
+test("a phase's tools narrow that phase alone", async () => {
+  const scene = await enrolled();
+  const steps = (name) => [shell("cat README.md"), document(name, "FR-001 The sum is 5."), done()];
+  playPhases(scene, { specify: steps("spec.md"), plan: steps("plan.md") });
+  await start(scene, { phases: ["specify", "plan"], phase_settings: { specify: { tools: ["apply_patch"] } } });
+  expect(toldIn(scene, "specify")).toContain("Bash is not among this task's tools");
+  expect((await logOf(scene)).map(({ decision }) => decision)).toEqual(["DENY", "ALLOW", "ALLOW", "ALLOW"]);
 });
 
 test("the gate sees the workspace, not the checkout", async () => {

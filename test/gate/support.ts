@@ -1,5 +1,5 @@
 import { Database } from "bun:sqlite";
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ToolCall } from "../../src/codex/hooks.ts";
 import { writeRules } from "../../src/documents/write-rules.ts";
@@ -7,7 +7,7 @@ import { gateDecided } from "../../src/gate/decisions.ts";
 import { openGate } from "../../src/gate/gate.ts";
 import { liveTasks } from "../../src/ledger/tasks.ts";
 import { statOf } from "../../src/process/files.ts";
-import { CAPSULE, CODEX, enrolled, type Scene } from "../support/scene.ts";
+import { CAPSULE, CODEX, enrolled, GOVERNOR, type Scene } from "../support/scene.ts";
 import { patchText } from "../support/script.ts";
 
 export const TOKEN = `ghp_${"a1B2".repeat(9)}`;
@@ -98,4 +98,15 @@ export async function runCodex(scene: Scene, ...flags: string[]) {
   const child = Bun.spawn(argv, { cwd: scene.root, env: scene.env, stdin: "ignore", stdout: "ignore", stderr: "pipe" });
   const [complaint, exitCode] = await Promise.all([child.stderr.text(), child.exited]);
   if (exitCode !== 0) throw new Error(`Codex ended with ${exitCode}: ${complaint}`);
+}
+
+/** Runs a copy of the binary that has another hash. */
+export function otherBuild(scene: Scene) {
+  const path = join(scene.folder, "governor-next");
+  copyFileSync(GOVERNOR, path);
+  appendFileSync(path, "\0");
+  return (...args: string[]) => {
+    const { stdout, exitCode } = Bun.spawnSync([path, ...args], { env: scene.env });
+    return { json: JSON.parse(stdout.toString()), exitCode };
+  };
 }
