@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { childPath, parentFolders } from "../documents/path-scope.ts";
 import { makeFolder, signatureOf, statOf } from "../process/files.ts";
 import type { ChangeWatch } from "./changes.ts";
+import { filtersInCheckout } from "./filters.ts";
 import { records } from "./git.ts";
 import type { Repository } from "./locate.ts";
 import { ObjectStore } from "./objects.ts";
@@ -20,6 +21,7 @@ export class Checkout implements Disposable {
   private readonly index: string;
   /** For each folder, the files that were last stored from it. */
   private readonly stored = new Map<string, { state: string; entries: Promise<Map<string, Entry>> }>();
+  private filters?: Promise<string[]>;
   private latest?: Tree;
   private changes?: ChangeWatch;
   private queue: Promise<unknown> = Promise.resolve();
@@ -113,7 +115,9 @@ export class Checkout implements Disposable {
       const entry = await base.entry(path);
       if (entry && entry.mode !== MODES.folder) known.push([path, entry]);
     }
-    const options = { env: await this.indexOf(known), workTree: folder };
+    this.filters ??= filtersInCheckout(this.repository.root);
+    const [env, settings] = await Promise.all([this.indexOf(known), this.filters]);
+    const options = { env, settings, workTree: folder };
     await this.store.git(["update-index", "--add", "--replace", "-z", "--stdin"], {
       ...options,
       stdin: nulTerminated(paths),

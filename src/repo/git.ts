@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import { hasErrorCode, Refusal } from "../documents/refusal.ts";
 import { type Environment, withoutNames } from "../documents/secrets.ts";
 import { shellLine } from "../documents/text.ts";
@@ -29,6 +30,8 @@ export function ambientEnvironment(): Environment {
 
 export interface GitOptions {
   env?: Environment;
+  /** Each as `key=value`. */
+  settings?: string[];
   stdin?: string | Uint8Array;
   /** Sends the output to this file, so that it is never held in memory. */
   outputFile?: string;
@@ -39,8 +42,9 @@ export interface GitOptions {
 export class GitError extends Error {}
 
 export async function git(cwd: string, args: string[], options: GitOptions = {}): Promise<string> {
-  const { env, stdin, outputFile, accept = [] } = options;
-  const child = spawnGit(cwd, args, env, stdin === undefined ? "ignore" : Buffer.from(stdin), outputFile);
+  const { env, stdin, outputFile, settings = [], accept = [] } = options;
+  const words = [...settings.flatMap((setting) => ["-c", setting]), ...args];
+  const child = spawnGit(cwd, words, env, stdin === undefined ? "ignore" : Buffer.from(stdin), outputFile);
   const [output, complaint, exitCode] = await Promise.all([
     outputFile ? "" : child.stdout.text(),
     child.stderr.text(),
@@ -64,11 +68,13 @@ export function spawnGit<Input extends "pipe" | "ignore" | Buffer>(
   stdin: Input,
   outputFile?: string,
 ): Bun.Subprocess<Input, "pipe", "pipe"> {
+  // A relative entry would lead among the agent's files, where git is also run.
+  const PATH = process.env.PATH?.split(":").filter(isAbsolute).join(":") || undefined;
   try {
     return Bun.spawn(["git", "--no-optional-locks", "--literal-pathspecs", ...INERT_SETTINGS, ...args], {
       cwd,
       // GIT_DIFF_OPTS outranks any flag, and a patch without context does not apply.
-      env: { ...ambientEnvironment(), GIT_DIFF_OPTS: undefined, ...env },
+      env: { ...ambientEnvironment(), PATH, GIT_DIFF_OPTS: undefined, ...env },
       stdin,
       stdout: (outputFile ? Bun.file(outputFile) : "pipe") as "pipe",
       stderr: "pipe",
@@ -76,7 +82,7 @@ export function spawnGit<Input extends "pipe" | "ignore" | Buffer>(
       detached: true,
     });
   } catch (error) {
-    if (!hasErrorCode(error, "ENOENT") || Bun.which("git")) throw error;
+    if (!hasErrorCode(error, "ENOENT") || Bun.which("git", { PATH })) throw error;
     throw new Refusal("git_unavailable", "git is not on the PATH.", "Install git.");
   }
 }
