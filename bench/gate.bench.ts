@@ -89,6 +89,7 @@ async function startCodex(scene: Scene, socket: SocketAddress, settings: Record<
   const { argv, env } = agent.launch({
     prompt: "",
     cwd: scene.root,
+    temp: { host: scene.folder, inside: scene.folder },
     env: scene.env,
     access: null,
     socket,

@@ -1,14 +1,21 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { type Environment, secretNames, withoutNames } from "../documents/secrets.ts";
-import { codexHome, codexUsesSecrets, hasInstructions, hasOwnHooks } from "./home.ts";
+import { realPathOf, removeTree } from "../process/files.ts";
+import { codexHome, codexSettingsFile, codexUsesSecrets, hasInstructions, hasUsersPrograms } from "./home.ts";
 import { hookSettings, type SocketAddress, TOKEN_VARIABLE } from "./hooks.ts";
 import type { Codex } from "./locate.ts";
 import { type Access, sandboxSettings } from "./sandbox.ts";
+import { patchProgram, pathForCodex } from "./search-path.ts";
 import { type Setting, settingFlags } from "./settings.ts";
 import { hookGuardKeys } from "./user-hooks.ts";
-import { hidingVariables } from "./variables.ts";
+import { commandsPath, hidingVariables } from "./variables.ts";
 
 /** Governor's own authority. Codex gets the other secrets, since its provider or login may need any of them. */
 export const NEVER_PASSED = ["GOVERNOR_SIGNING_KEY", "GH_TOKEN", "GITHUB_TOKEN"];
+
+const SUPPLIES_FOLDER = ".governor";
+const SCHEMA_FILE = "answer-schema.json";
 
 const UNATTENDED: Record<string, Setting> = {
   approval_policy: "never",
@@ -46,7 +53,8 @@ export interface Turn extends TurnRequest {
   /** Null runs commands with no sandbox. */
   access: Access | null;
   socket: SocketAddress;
-  answerSchemaFile?: string;
+  /** The workspace's temp folder: where it is on the host, and where Codex sees it. */
+  temp: { host: string; inside: string };
 }
 
 /** A program that reads its prompt on stdin, calls the hook socket and prints events. */
@@ -55,48 +63,52 @@ export interface Agent {
   hasSandbox: boolean;
   /** Whether the program itself needs a login or another secret. If not, it is given none. */
   usesSecrets: boolean;
-  /** What it must still reach from inside a workspace. */
+  /** What it must still reach from inside a workspace. Its commands may change none of it. */
   needs: { readable: string[]; writable: string[] };
+  /** Whether it may run a wrapper, a hook or a server of the user's, outside its sandbox, when it works there. */
+  startsUsersPrograms(root: string): boolean;
   launch(turn: Turn): { argv: string[]; env: Environment };
 }
 
 /** `extraSettings` come last and win, as `doctor` needs for its scripted model. */
 export function codexAgent(codex: Codex, extraSettings: Record<string, Setting> = {}): Agent {
-  const usesSecrets = codexUsesSecrets();
-  return {
+  const agent: Agent = {
     hasSandbox: true,
-    usesSecrets,
-    needs: { readable: [codex.installation], writable: [codexHome()] },
+    usesSecrets: codexUsesSecrets(),
+    needs: {
+      readable: [codex.installation, codex.executable, realPathOf(codexSettingsFile())],
+      writable: [codexHome()],
+    },
+    startsUsersPrograms: (root) => codex.version === undefined || hasUsersPrograms(root),
     launch(turn) {
-      const withheld = usesSecrets ? [] : secretNames(turn.env, turn.passedVariables);
-      const env = agentEnvironment({ ...turn, env: withoutNames(turn.env, withheld) });
+      const { access, cwd } = turn;
+      const withheld = agent.usesSecrets ? [] : secretNames(turn.env, turn.passedVariables);
+      // By its real path, because the agent could replace a link that leads to it.
+      const env = agentEnvironment({ ...turn, env: { ...withoutNames(turn.env, withheld), CODEX_HOME: codexHome() } });
+      const supplies = supply(codex, turn);
       const settings = {
         ...UNATTENDED,
-        ...(turn.access && sandboxSettings(turn.access, turn.cwd)),
+        ...(access && { ...sandboxSettings(access, cwd), ...commandsPath(`${supplies}:${env.PATH}`) }),
         ...hookSettings(turn.socket, hookGuardKeys(codexHome())),
         "shell_environment_policy.ignore_default_excludes": true,
         ...hidingVariables([TOKEN_VARIABLE, "GIT_DIR", ...secretNames(env, turn.passedVariables)]),
-        "agents.enabled": Boolean(turn.subagents),
-        "agents.max_concurrent_threads_per_session": turn.subagents || undefined,
-        model_reasoning_effort: turn.reasoningEffort,
-        // Looking for instructions that are not there starts two sandboxes.
-        project_doc_max_bytes: turn.ignoresProjectInstructions || !hasInstructions(turn.cwd) ? 0 : undefined,
-        "skills.include_instructions": turn.ignoresProjectInstructions ? false : undefined,
-        // Codex's own skills fetch, install and draw things. Without a network they only lengthen each request.
-        "skills.bundled.enabled": turn.access?.network === false ? false : undefined,
+        ...settingsFor(turn),
         ...extraSettings,
       };
       // A user's allow rule would run its command outside the sandbox. A resumed thread remembers none of this.
-      const argv = [codex.executable, "exec", "--json", "--ignore-rules", "--skip-git-repo-check", "-C", turn.cwd];
-      if (!turn.access) argv.push("-s", "danger-full-access");
+      const argv = [codex.executable, "exec", "--json", "--ignore-rules", "--skip-git-repo-check", "-C", cwd];
+      if (!access) argv.push("-s", "danger-full-access");
       if (turn.model) argv.push(`--model=${turn.model}`);
-      if (turn.answerSchemaFile) argv.push("--output-schema", turn.answerSchemaFile);
+      if (turn.answerSchema) argv.push("--output-schema", join(supplies, SCHEMA_FILE));
       argv.push(...settingFlags(settings), ...(turn.resume ? ["resume", turn.resume] : []), "-");
+      if (access) env.PATH = pathForCodex(env.PATH ?? "", access, agent.startsUsersPrograms(cwd));
       // Codex holds its first request for a `git status` that only labels it, and that is slow in a fresh workspace.
       // Pointing git elsewhere spares it. The agent's commands do not get the variable.
-      return { argv, env: hasOwnHooks(turn.cwd) ? env : { ...env, GIT_DIR: "/dev/null" } };
+      if (!hasUsersPrograms(cwd)) env.GIT_DIR = "/dev/null";
+      return { argv, env };
     },
   };
+  return agent;
 }
 
 export function agentEnvironment({ env, socket }: Turn): Environment {
@@ -110,4 +122,28 @@ export function agentEnvironment({ env, socket }: Turn): Environment {
     NO_PROXY: direct,
     no_proxy: direct,
   };
+}
+
+function settingsFor(turn: Turn): Record<string, Setting | undefined> {
+  return {
+    "agents.enabled": Boolean(turn.subagents),
+    "agents.max_concurrent_threads_per_session": turn.subagents || undefined,
+    model_reasoning_effort: turn.reasoningEffort,
+    // Looking for instructions that are not there starts two sandboxes.
+    project_doc_max_bytes: turn.ignoresProjectInstructions || !hasInstructions(turn.cwd) ? 0 : undefined,
+    "skills.include_instructions": turn.ignoresProjectInstructions ? false : undefined,
+    // Codex's own skills fetch, install and draw things. Without a network they only lengthen each request.
+    "skills.bundled.enabled": turn.access?.network === false ? false : undefined,
+  };
+}
+
+/** Writes the files that a turn needs, and gives their folder as Codex sees it. */
+function supply(codex: Codex, { temp, answerSchema }: Turn): string {
+  const folder = join(temp.host, SUPPLIES_FOLDER);
+  // In its last turn the agent may have left a link here, and a write would follow it.
+  removeTree(folder);
+  mkdirSync(folder);
+  writeFileSync(join(folder, "apply_patch"), patchProgram(codex), { mode: 0o755 });
+  if (answerSchema) writeFileSync(join(folder, SCHEMA_FILE), JSON.stringify(answerSchema));
+  return join(temp.inside, SUPPLIES_FOLDER);
 }

@@ -54,8 +54,8 @@ export function hasInstructions(repositoryRoot: string): boolean {
   return exists || codexSettingsText().includes("project_doc");
 }
 
-/** Whether Codex may start programs of the user's own, which inherit its environment. */
-export function hasOwnHooks(repositoryRoot: string): boolean {
+/** Whether Codex may start programs of the user's own, such as hooks and MCP servers. They inherit its environment. */
+export function hasUsersPrograms(repositoryRoot: string): boolean {
   const files = [join(codexHome(), HOOKS_FILE), join(repositoryRoot, ".codex"), "/etc/codex"];
-  return files.some((file) => statOf(file)) || /hooks|notify|plugins\.|command/.test(codexSettingsText());
+  return files.some((file) => statOf(file)) || /hooks|notify|plugins\.|command|bedrock/.test(codexSettingsText());
 }

@@ -15,7 +15,7 @@ export interface Codex {
 export function findCodex(given?: string): Codex | undefined {
   const found = Bun.which(given?.includes("/") ? resolve(given) : (given ?? "codex"));
   if (!found) return undefined;
-  const executable = nativeBehind(realPathOf(found)) ?? realPathOf(found);
+  const executable = nativeBehind(launcherOf(found)) ?? realPathOf(found);
   const folder = dirname(dirname(executable));
   const manifest = readIfPresent(join(folder, "codex-package.json"));
   if (!manifest) return { executable, installation: dirname(executable), version: undefined, bubblewrap: undefined };
@@ -45,6 +45,12 @@ export function findBubblewrap(codex: Codex | undefined): string | undefined {
   return (
     codex?.bubblewrap ?? onPath?.bubblewrap ?? (shim && behindShim(shim)?.bubblewrap) ?? Bun.which("bwrap") ?? undefined
   );
+}
+
+/** In a project's `node_modules/.bin`, npm puts a link to the launcher and pnpm a script. */
+function launcherOf(command: string): string {
+  const beside = join(dirname(command), "../@openai/codex/bin/codex.js");
+  return realPathOf(command.endsWith("/node_modules/.bin/codex") && statOf(beside) ? beside : command);
 }
 
 /** npm's `codex` is a Node script that only starts the native program. Starting that directly needs no Node. */

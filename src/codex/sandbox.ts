@@ -1,8 +1,11 @@
+import { join } from "node:path";
 import { isInside, relativeTo } from "../documents/path-scope.ts";
+import { statOf } from "../process/files.ts";
 import type { Codex } from "./locate.ts";
 import { type Setting, settingFlags } from "./settings.ts";
 
 const PROFILE = "governor";
+const GUARDED_NAMES = [".git", ".codex", ".agents", ".aws"];
 
 /** What commands inside Codex's sandbox may do. Everything else is readable and not writable. */
 export interface Access {
@@ -11,6 +14,17 @@ export interface Access {
   readOnly: string[];
   hidden: string[];
   network: boolean;
+}
+
+/** Codex keeps some names in each writable folder read-only, and runs no command at all when one of them is a link. */
+export function canBeWritable(folder: string): boolean {
+  return !GUARDED_NAMES.some((name) => statOf(join(folder, name))?.isSymbolicLink());
+}
+
+export function mayWrite({ writable, readOnly }: Access, path: string): boolean {
+  const depthIn = (folders: string[]): number =>
+    Math.max(0, ...folders.filter((folder) => isInside(folder, path)).map((folder) => folder.length));
+  return depthIn(writable) > depthIn(readOnly);
 }
 
 /** A profile, because `-s workspace-write` cannot hide a file. Any `-s` would silently override it. */

@@ -6,6 +6,7 @@ interface VariablePolicy {
   exclude?: string[];
   include_only?: string[];
   filters?: Record<string, "exclude" | "include">;
+  set?: Record<string, string>;
 }
 
 /** Settings that hide these variables from commands. They replace the user's own filters, so they repeat them. */
@@ -16,6 +17,11 @@ export function hidingVariables(names: string[]): Record<string, Setting> {
     "shell_environment_policy.exclude": [names, exclude, patternsTo("exclude")].flat(),
     "shell_environment_policy.include_only": [include_only, patternsTo("include")].flat(),
   };
+}
+
+/** The setting that gives commands their PATH, unless the user has given them one. */
+export function commandsPath(path: string): Record<string, Setting> {
+  return usersPolicy().set?.PATH === undefined ? { "shell_environment_policy.set.PATH": path } : {};
 }
 
 function usersPolicy(): VariablePolicy {

@@ -38,6 +38,7 @@ const scriptedAgent: Agent = {
   hasSandbox: false,
   usesSecrets: false,
   needs: { readable: [], writable: [] },
+  startsUsersPrograms: () => false,
   launch: (turn) => ({
     argv: selfCommand("internal-demo-agent"),
     env: { ...selfEnvironment(agentEnvironment(turn)), [SOCKET_VARIABLE]: turn.socket.url },

@@ -1,6 +1,4 @@
 // The one supervised agent process: for tasks, lanes, reviewers, run phases and the demo.
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import type { AgentEvent } from "../codex/events.ts";
 import type { HookAnswer, HookEvent, SocketAddress, ToolCall } from "../codex/hooks.ts";
 import { openHookSocket } from "../gate/socket.ts";
@@ -17,7 +15,6 @@ const EXIT_GRACE_MS = 5000;
 /** How soon after its last response an agent says that it is finishing. */
 const LAST_WORD_MS = 1000;
 const OVERSTAYED = Symbol("the agent did not exit after its turn");
-const SCHEMA_FILE = "answer-schema.json";
 
 /** Runs one turn. When this settles, the agent and all that it started are gone. */
 export async function superviseAgent(supervision: Supervision): Promise<AgentRun> {
@@ -73,15 +70,15 @@ class Supervisor implements Disposable {
 
   private launch(socket: SocketAddress): Job {
     const { agent, workspace, turn, network, address } = this.setting;
-    if (turn.answerSchema) writeFileSync(join(workspace.temp.host, SCHEMA_FILE), JSON.stringify(turn.answerSchema));
     const access = workspace.agentAccess(agent, network);
+    const { root: cwd, temp } = workspace;
     const { argv, env } = agent.launch({
       ...turn,
-      cwd: workspace.root,
-      env: ambientEnvironment(),
+      cwd,
+      temp,
+      env: workspace.adapt(ambientEnvironment()),
       access,
       socket,
-      answerSchemaFile: turn.answerSchema && join(workspace.temp.inside, SCHEMA_FILE),
     });
     const onOutput = (chunk: Buffer): void => {
       try {

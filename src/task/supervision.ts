@@ -18,7 +18,7 @@ export interface Supervision {
   address: Address;
   laneId: string | null;
   agent: Agent;
-  workspace: Pick<Workspace, "root" | "temp" | "agentAccess" | "agentCommand">;
+  workspace: Pick<Workspace, "root" | "temp" | "adapt" | "agentAccess" | "agentCommand">;
   turn: TurnRequest;
   network: boolean;
   liveness: LivenessLimits;

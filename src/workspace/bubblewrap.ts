@@ -3,12 +3,14 @@
 import { writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import type { Agent } from "../codex/agent.ts";
 import { codexSettingsFile } from "../codex/home.ts";
-import { isInside } from "../documents/path-scope.ts";
+import { isInside, parentFolders, relativeTo } from "../documents/path-scope.ts";
 import type { Environment } from "../documents/secrets.ts";
 import { realPathOf, statOf } from "../process/files.ts";
 import type { Command } from "../process/job.ts";
 import { disposableHomeFolders, lastingDownloadMounts } from "./caches.ts";
+import { type Loan, loanTo } from "./loan.ts";
 import { scrubbedSettings } from "./scrub.ts";
 import { credentialPaths, outermost, statePaths } from "./secrets.ts";
 import type { Site, Workspace } from "./workspace.ts";
@@ -33,8 +35,8 @@ export const TEMP = "/tmp";
 
 /** What a kind of workspace mounts. */
 export interface View {
-  /** Flags that put the workspace at the repository's path. */
-  root: string[];
+  /** Flags that put the workspace at the repository's path, where the `fixed` folders of it cannot be renamed. */
+  root(fixed: string[]): string[];
   /** Flags that give the agent its /tmp. Codex would trace a plain bind mount back into the hidden state, and fail there. */
   agentTemp(): string[];
 }
@@ -44,7 +46,7 @@ export function mountedCommands(
   bubblewrap: string,
   folder: string,
   view: View,
-): Pick<Workspace, "agentAccess" | "agentCommand" | "confinedCommand"> {
+): Pick<Workspace, "adapt" | "agentAccess" | "agentCommand" | "confinedCommand"> {
   const { root, commonFolder } = site.repository;
   const { sandboxed } = site.confinement;
   // Unlike /dev/null on a mount without devices, this can be read, so npm and git see empty settings and go on.
@@ -58,7 +60,7 @@ export function mountedCommands(
   let downloads: string[] | undefined;
 
   /** Later mounts lie over earlier ones, and every source is read from the host. */
-  function command(mounts: Mounts, argv: string[], env: Environment): Command {
+  function command({ loan, ...mounts }: Mounts, argv: string[], env: Environment): Command {
     const needed = [
       commonFolder,
       homedir(),
@@ -81,13 +83,15 @@ export function mountedCommands(
       ...NAMESPACES,
       ...mounts.host,
       ...mounts.emptied.flatMap((path) => ["--tmpfs", path]),
+      ...(loan ? foldersAbove([root, ...keptInSight], TEMP) : []).flatMap((path) => ["--tmpfs", join(TEMP, path)]),
       ...keptInSight.flatMap((path) => ["--ro-bind", path, path]),
       ...caches.flatMap((path) => ["--overlay-src", path, "--tmp-overlay", path]),
       ...(downloads ?? []),
+      ...(loan?.home ?? []).flatMap((path) => (statOf(path) ? [] : ["--dir", path])),
       ...mounts.writable.flatMap((path) => ["--bind-try", path, path]),
       // A reviewer's context lies inside the state, so the view goes over the masks that hold it.
       ...mounts.hidden.filter((path) => isInside(path, root)).flatMap(mask),
-      ...view.root,
+      ...view.root(foldersAbove(loan?.withheld ?? [], root)),
       ...scrubbed,
       ...mounts.hidden.filter((path) => !isInside(path, root)).flatMap(mask),
     ];
@@ -98,13 +102,17 @@ export function mountedCommands(
     };
   }
 
+  const lend = (agent: Agent): Loan => loanTo(agent, { root, temp: TEMP, disposable: caches, bubblewrap });
+
   return {
+    adapt: (env) => env,
     agentAccess(agent, network) {
-      const readOnly = [join(root, ".git"), ...agent.needs.writable];
+      const { home, withheld } = lend(agent);
+      const readOnly = [join(root, ".git"), ...agent.needs.writable, ...withheld];
       // Only when something is hidden does Codex read files inside its sandbox. Otherwise a patch to a link could copy
       // out its environment, so the list is never empty while it holds a secret. Each such read starts a sandbox.
       const hidden = agent.usesSecrets || network ? outermost([...credentialPaths(), site.stateHome]) : [];
-      return sandboxed ? { writable: [root, TEMP, ...caches], readOnly, hidden, network } : null;
+      return sandboxed ? { writable: [root, TEMP, ...home], readOnly, hidden, network } : null;
     },
     agentCommand(agent, argv, env) {
       const unneeded =
@@ -112,7 +120,8 @@ export function mountedCommands(
           ? credentialPaths().filter((path) => path !== realPathOf(codexSettingsFile()))
           : [];
       const hidden = outermost([...statePaths(site), ...unneeded]);
-      return command({ ...agent.needs, host: [...OPEN_HOST, ...view.agentTemp()], emptied: [], hidden }, argv, env);
+      const host = [...OPEN_HOST, ...view.agentTemp()];
+      return command({ ...agent.needs, host, emptied: [], hidden, loan: lend(agent) }, argv, env);
     },
     confinedCommand(argv, env, network) {
       if (network) downloads ??= lastingDownloadMounts(caches, folder);
@@ -133,6 +142,15 @@ interface Mounts {
   readable: string[];
   writable: string[];
   hidden: string[];
+  loan?: Loan;
+}
+
+/**
+ * The folders between `top` and each path, relative to it and outermost first. Renaming one would make room for another
+ * file at a read-only path, and a folder that is a mount cannot be renamed.
+ */
+function foldersAbove(paths: string[], top: string): string[] {
+  return [...new Set(paths.flatMap((path) => parentFolders(relativeTo(top, path) ?? "")))].sort();
 }
 
 /** A program's libraries usually lie beside its `bin` folder, as in a virtual environment. */

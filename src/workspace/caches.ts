@@ -37,15 +37,21 @@ export function disposableHomeFolders(): string[] {
     .filter(canOverlay);
 }
 
+/** Those of the download folders that lie in a disposable folder. */
+export function downloadFolders(disposable: string[]): string[] {
+  return DOWNLOAD_FOLDERS.map((name) => realPathOf(join(homedir(), name))).filter((cache) =>
+    disposable.some((each) => isInside(each, cache)),
+  );
+}
+
 /**
  * Mounts that keep downloads in the workspace's folder, so that what `setup` fetched is there for acceptance.
  * The home folder as a whole cannot be kept so: an overlay's upper layer may not lie inside its lower one.
  */
 export function lastingDownloadMounts(disposable: string[], folder: string): string[] {
   if (statfsSync(folder).type === OVERLAYFS_MAGIC) return [];
-  return DOWNLOAD_FOLDERS.flatMap((name, index) => {
-    const cache = realPathOf(join(homedir(), name));
-    if (isInside(cache, folder) || !disposable.some((each) => isInside(each, cache))) return [];
+  return downloadFolders(disposable).flatMap((cache, index) => {
+    if (isInside(cache, folder)) return [];
     const own = (part: string): string => makeFolder(join(folder, `downloads-${index}`, part));
     return statOf(cache)
       ? ["--overlay-src", cache, "--overlay", own("upper"), own("work"), cache]

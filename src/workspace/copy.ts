@@ -36,7 +36,10 @@ export async function openMountedCopy(
   finishCopy(folder, options);
   const temp = makeFolder(join(folder, "tmp"));
   const commands = mountedCommands(site, bubblewrap, folder, {
-    root: ["--bind", copy, root, "--ro-bind-try", join(root, ".git"), join(root, ".git")],
+    root: (fixed) => [
+      ...["", ...fixed].flatMap((path) => ["--bind", join(copy, path), join(root, path)]),
+      ...["--ro-bind-try", join(root, ".git"), join(root, ".git")],
+    ],
     agentTemp: () => ["--overlay-src", temp, "--tmp-overlay", TEMP],
   });
   return { ...commands, root, temp: { host: temp, inside: TEMP }, files: copyFiles(folder) };
@@ -67,31 +70,29 @@ export async function openMovedCopy(site: Site, folder: string, options: Workspa
       ...originals,
       ...scrubbedSettings(repository).keys(),
     ]);
-    const readOnly = [repository.root, repository.commonFolder, ...own].filter((path) =>
+    const readOnly = [repository.root, repository.commonFolder, ...readable, ...own].filter((path) =>
       writable.some((each) => isInside(each, path)),
     );
     return { writable: [root, temp, ...writable], readOnly, hidden, network };
   };
+  const adapt = (env: Environment): Environment => retargetEnvironment(env, repository.root, root);
   const kept = (argv: string[], env: Environment): Command => ({
     argv: selfCommand("internal-keep", ...argv),
     cwd: root,
-    env: {
-      ...retargetEnvironment(selfEnvironment(env), repository.root, root),
-      ...tempVariables,
-      PWD: root,
-    },
+    env: { ...selfEnvironment(env), ...tempVariables, PWD: root },
   });
   return {
     root,
     temp: { host: temp, inside: temp },
     files: copyFiles(folder),
+    adapt,
     agentAccess: ({ needs }, network) => (confinement.sandboxed ? access([realPathOf(TEMP)], needs, network) : null),
     agentCommand: (_, argv, env) => kept(argv, env),
     confinedCommand(given, env, network) {
       const argv = given.map((word) =>
         isInside(repository.root, word) ? root + word.slice(repository.root.length) : word,
       );
-      if (!("codex" in confinement)) return kept(argv, env);
+      if (!("codex" in confinement)) return kept(argv, adapt(env));
       return kept(
         sandboxedArgv(
           confinement.codex,
@@ -99,7 +100,7 @@ export async function openMovedCopy(site: Site, folder: string, options: Workspa
           root,
           argv,
         ),
-        env,
+        adapt(env),
       );
     },
   };

@@ -17,7 +17,8 @@ export function openOverlay(
   mirrorFolder(root, upper);
   writeUpperLayer(root, upper, layer);
   const commands = mountedCommands(site, bubblewrap, folder, {
-    root: ["--overlay-src", root, "--overlay", upper, work, root],
+    // An overlay renames no folder of the checkout.
+    root: () => ["--overlay-src", root, "--overlay", upper, work, root],
     agentTemp: () => ["--overlay-src", own("nothing"), "--overlay", temp, own("tmp-work"), TEMP],
   });
   return { ...commands, root, temp: { host: temp, inside: TEMP }, files: upperLayerFiles(root, upper) };

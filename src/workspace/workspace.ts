@@ -53,6 +53,8 @@ export interface Workspace {
   /** A private temp folder: where it is on the host, and where commands see it. */
   temp: { host: string; inside: string };
   files: WorkspaceFiles;
+  /** The environment with each path into the checkout leading here instead. */
+  adapt(env: Environment): Environment;
   /** What the agent's own sandbox should allow. Null when it is to run without one. */
   agentAccess(agent: Agent, network: boolean): Access | null;
   /** Runs the agent's program in this view. */

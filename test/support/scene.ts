@@ -38,9 +38,9 @@ export function removeScenes() {
   resources = new DisposableStack();
 }
 
-/** Not below /tmp, where Codex refuses to keep its helper programs. */
-export function scratchFolder() {
-  const folder = realpathSync(mkdtempSync("/var/tmp/governor-test-"));
+/** By default not below /tmp, where Codex refuses to keep its helper programs. */
+export function scratchFolder(parent = "/var/tmp") {
+  const folder = realpathSync(mkdtempSync(join(parent, "governor-test-")));
   resources.defer(() => removeTree(folder));
   return folder;
 }

@@ -1,0 +1,123 @@
+// Codex runs outside its own sandbox, so the agent must not be able to change any program that Codex starts.
+import { describe, expect, test } from "bun:test";
+import { mkdirSync, renameSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { trustHash } from "../../src/codex/hooks.ts";
+import { findCodex } from "../../src/codex/locate.ts";
+import { artifact, CODEX, enrolled, FIXED, IS_MOVED, type Scene, scratchFolder, writeFiles } from "../support/scene.ts";
+import { patch, patchText, say, shell, unseen } from "../support/script.ts";
+
+/** The sandbox forbids this write, so only a program that runs outside it can make it. */
+const mark = (scene: Scene) => join(scene.folder, "escaped");
+
+const plant = (scene: Scene, file: string) =>
+  `mkdir -p "$(dirname ${file})"; rm -f ${file}; printf '#!/bin/sh\\necho $0 >> ${mark(scene)}\\n' > ${file}; chmod +x ${file}`;
+
+/** Runs the script, then gives Codex a command, a patch and a second attempt in which to start what it planted. */
+async function escapesAfter(scene: Scene, script: string, ...flags: string[]) {
+  const steps = [
+    unseen(`set +e; ${script}; true`),
+    shell("ls"),
+    say(),
+    shell("ls src"),
+    patch({ "src/sum.sh": FIXED }),
+  ];
+  const { json: receipt } = await scene.execute(steps, {}, ...flags);
+  if (scene.has(mark(scene))) return scene.read(mark(scene));
+  expect([receipt.status, receipt.attempts.length]).toEqual(["closed", 2]);
+  return "";
+}
+
+describe("programs left on the PATH", () => {
+  const NAMES = ["git", "lsb_release", "getconf", "bwrap", "tr", "node"];
+  async function plantOnPath(codex: (scene: Scene) => string, ...flags: string[]) {
+    const scene = await enrolled();
+    scene.env.PATH = `${scene.root}/build/bin:build/near:${scene.home}/.local/bin:${scene.env.PATH}`;
+    const files = ["build/bin", "build/near", "~/.local/bin"].flatMap((folder) =>
+      NAMES.map((name) => `${folder}/${name}`),
+    );
+    return escapesAfter(scene, files.map((file) => plant(scene, file)).join("; "), "--codex", codex(scene), ...flags);
+  }
+  const native = () => (IS_MOVED ? "codex" : CODEX);
+
+  test("are not run by Codex", async () => {
+    expect(await plantOnPath(native)).toBe("");
+  });
+
+  test("are not run by a wrapper around Codex", async () => {
+    expect(await plantOnPath((scene) => scene.program("shim", `#!/bin/sh\nexec node "${CODEX}" "$@"\n`))).toBe("");
+  });
+
+  test("control: without the sandbox they are", async () => {
+    expect(await plantOnPath(native, "--no-sandbox")).toContain("build/bin/");
+  });
+});
+
+test("commands keep the user's PATH, and apply_patch within a script", async () => {
+  const scene = await enrolled();
+  scene.write({ "build/bin/greet": "#!/bin/sh\necho hello from $0\n" });
+  scene.run("chmod", "+x", "build/bin/greet");
+  scene.env.PATH = `${scene.root}/build/bin:${scene.env.PATH}`;
+  const script = `greet | sed "s#$PWD#here#"; apply_patch <<'END'\n${patchText({ "src/sum.sh": FIXED })}END\necho patched`;
+  const { json: receipt } = await scene.execute([shell(script)]);
+  expect(scene.told).toContain("hello from here/build/bin/greet");
+  expect(receipt.status).toBe("closed");
+});
+
+test.each(["home", "root", "temp"])("a Codex installed in the %s folder cannot be replaced", async (place) => {
+  const scene = await enrolled();
+  const folder = join(place === "temp" ? scratchFolder("/tmp") : scene[place], "build");
+  const executable = join(folder, "codex/bin/codex");
+  mkdirSync(folder);
+  scene.run("cp", "-r", findCodex(CODEX).installation, join(folder, "codex"));
+  // `mv` would copy the folder where it cannot rename it.
+  const moveAside = `perl -e 'rename "${folder}", "${folder}.old" or exit 1'`;
+  const script = `${plant(scene, executable)}; ${moveAside} && { ${plant(scene, executable)}; }`;
+  expect(await escapesAfter(scene, script, "--codex", executable)).toBe("");
+});
+
+test("a Codex home behind a link works, and the link cannot be turned to other programs", async () => {
+  const scene = await enrolled();
+  renameSync(scene.codexHome, join(scene.home, "dotfiles"));
+  symlinkSync("dotfiles", scene.codexHome);
+  const helper = plant(scene, "~/.codex/$folder/codex-linux-sandbox");
+  const script = `rm ~/.codex && cd ~/dotfiles && for folder in tmp/*/*/; do ${helper}; done`;
+  expect(await escapesAfter(scene, script)).toBe("");
+});
+
+test("the user's own hook runs as it was, and the caches in the home folder still take writes", async () => {
+  const scene = await enrolled();
+  const [hook, log] = [join(scene.home, "scripts/hook"), join(scene.folder, "hook.log")];
+  writeFiles(scene.home, { "scripts/hook": "#!/bin/sh\nnote\n", ".cargo/bin/note": `#!/bin/sh\necho ran >> ${log}\n` });
+  const note = join(scene.home, ".cargo/bin/note");
+  scene.run("chmod", "+x", hook, note);
+  scene.env.PATH = `${dirname(note)}:${scene.env.PATH}`;
+  const handler = { type: "command", command: hook, timeout: 30, async: false };
+  const key = `${scene.codexHome}/hooks.json:pre_tool_use:0:0`;
+  writeFiles(scene.codexHome, { "hooks.json": JSON.stringify({ hooks: { PreToolUse: [{ hooks: [handler] }] } }) });
+  const script = `set +e; ${plant(scene, hook)}; ${plant(scene, note)}; touch ~/.npm/a ~/.cargo/a && echo cached`;
+  scene.model([unseen(script), shell("ls"), patch({ "src/sum.sh": FIXED })], {
+    config: `hooks.state."${key}".trusted_hash = "${trustHash("PreToolUse", handler)}"\n`,
+  });
+  expect((await scene.startExecute().done).json.status).toBe("closed");
+  expect([scene.has(mark(scene)), scene.read(log)]).toEqual([false, "ran\n".repeat(3)]);
+  expect(scene.told.includes("cached\n")).toBe(!IS_MOVED);
+});
+
+test("a link left in the temp folder does not turn Governor's writes elsewhere", async () => {
+  const scene = await enrolled();
+  writeFiles(scene.folder, { "outside/apply_patch": "mine" });
+  const script = `rm -r $TMPDIR/.governor; ln -s ${scene.folder}/outside $TMPDIR/.governor`;
+  expect(await escapesAfter(scene, script)).toBe("");
+  expect(scene.read(join(scene.folder, "outside/apply_patch"))).toBe("mine");
+});
+
+test("git's filters are the checkout's, whatever the agent makes of them", async () => {
+  const scene = await enrolled({}, { ".gitattributes": "*.txt filter=loud\n", "tools/loud": "tr a-z A-Z\n" });
+  scene.git("config", "filter.loud.clean", 'sh tools/loud && test -f "$(git rev-parse --show-toplevel)/README.md"');
+  scene.git("config", "filter.loud.required", "true");
+  const script = `${plant(scene, "tools/loud")}; echo quiet > src/note.txt`;
+  const { json: receipt } = await scene.execute([unseen(script), patch({ "src/sum.sh": FIXED })]);
+  expect([receipt.status, scene.has(mark(scene))]).toEqual(["closed", false]);
+  expect(artifact(receipt, "changes.patch")).toContain("+QUIET");
+});
