@@ -46,12 +46,13 @@ export class Family {
   async reap(graceMs = TERMINATION_GRACE_MS): Promise<number> {
     let members = this.members();
     // The root is the wrapper that holds the others: ending it first would kill them without their grace.
-    this.signal(
-      members.filter(({ pid }) => pid !== this.kin.root?.pid),
-      "SIGTERM",
-    );
+    const asked = new Set([this.kin.root?.pid]);
     const killAt = performance.now() + graceMs;
     while (members.length > 0 && performance.now() < killAt + KILL_PATIENCE_MS) {
+      // A wrapper that was stopped as it started has yet to start its command.
+      const unasked = members.filter(({ pid }) => !asked.has(pid));
+      for (const { pid } of unasked) asked.add(pid);
+      this.signal(unasked, "SIGTERM");
       if (performance.now() >= killAt) this.signal(members, "SIGKILL");
       await Bun.sleep(POLL_MS);
       members = this.members();
