@@ -14,7 +14,9 @@ export async function dispatch(args: string[], wantsJson: boolean): Promise<numb
     const { body, view, raw, exitCode = 0 } = await outcomeOf(args);
     write(STDOUT, raw ?? `${asJson ? jsonText(body) : ((await view?.()) ?? fieldList(body))}\n`);
     return exitCode;
-  } catch (thrown) {
+  } catch (caught) {
+    const { isRefusedWrite, unwritableLedger } = await import("../ledger/faults.ts");
+    const thrown = isRefusedWrite(caught) ? unwritableLedger(caught) : caught;
     const { reason, nextAction, exitCode } =
       thrown instanceof Refusal
         ? thrown
