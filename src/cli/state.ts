@@ -1,7 +1,7 @@
 import { Refusal } from "../documents/refusal.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { REVIEW } from "../ledger/reviews.ts";
-import { leaseHolder, type Task } from "../ledger/tasks.ts";
+import { leaseHolder, OPENING, TASK, type Task } from "../ledger/tasks.ts";
 import { type Repository, requireRepository } from "../repo/locate.ts";
 import { RUN } from "../runs/events.ts";
 import type { Invocation } from "./command.ts";
@@ -11,7 +11,7 @@ export async function openState(): Promise<Ledger> {
   const ledger = new Ledger();
   // Almost always nothing is open, and none of recovery is loaded.
   const kinds = new Set(ledger.openWork().map(({ kind }) => kind));
-  if (kinds.size > 0) await (await import("../task/recover.ts")).recoverTasks(ledger);
+  if (kinds.has(OPENING) || kinds.has(TASK)) await (await import("../task/recover.ts")).recoverTasks(ledger);
   if (kinds.has(REVIEW)) await (await import("../review/recover.ts")).recoverReviews(ledger);
   if (kinds.has(RUN)) await (await import("../runs/recover.ts")).recoverRuns(ledger);
   return ledger;
