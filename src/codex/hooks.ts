@@ -1,5 +1,6 @@
 // Codex's hooks: how they are configured and trusted, what they send, and what they take for an answer.
 import { digest } from "../documents/hash.ts";
+import { Refusal } from "../documents/refusal.ts";
 import type { TokenUsage } from "../ledger/tasks.ts";
 import type { Setting } from "./settings.ts";
 import { usageFrom } from "./usage.ts";
@@ -106,6 +107,15 @@ export function readHookEvent(payload: unknown, threadId?: string): HookEvent | 
     default:
       return undefined;
   }
+}
+
+export function malformedEvent(): Refusal {
+  return new Refusal("usage", "The hook event is malformed.", "Tell the Owner to run `governor doctor`.");
+}
+
+/** Stands in the log for an event that cannot be read. Codex starts a hook in the session's folder. */
+export function unreadableCall(input: object = {}): ToolCall {
+  return { tool: "hook_event", input, cwd: ".", bySubagent: false };
 }
 
 /** Any field beyond these would make Codex ignore the refusal. */

@@ -20,6 +20,8 @@ export type Authority =
   /** Not Governor's business: outside every repository, or in one that `--enrolled-only` leaves alone. */
   | { kind: "ungoverned"; policy: undefined };
 
+export const UNGOVERNED: Authority = { kind: "ungoverned", policy: undefined };
+
 /** One path that the call would change. */
 export interface Target {
   /** Relative to the repository when it lies there, else absolute. */

@@ -1,5 +1,12 @@
 import { resolve } from "node:path";
-import { type HookAnswer, type HookEvent, hookOutput, readHookEvent, type ToolCall } from "../codex/hooks.ts";
+import {
+  type HookAnswer,
+  type HookEvent,
+  hookOutput,
+  malformedEvent,
+  readHookEvent,
+  unreadableCall,
+} from "../codex/hooks.ts";
 import { Refusal } from "../documents/refusal.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { realPathOf } from "../process/files.ts";
@@ -17,8 +24,7 @@ export function guardHook(input: string): object {
 }
 
 function answer(input: string): HookAnswer {
-  // It stands in the log for an event that cannot be read. Codex starts a hook in the session's folder.
-  let call: ToolCall = { tool: "hook_event", input: { characters: input.length }, cwd: ".", bySubagent: false };
+  let call = unreadableCall({ characters: input.length });
   let intent: Intent | undefined;
   let ledger: Ledger | undefined;
   try {
@@ -44,7 +50,7 @@ function eventIn(input: string): HookEvent {
   } catch {
     // The parser's message would quote the event.
   }
-  throw new Refusal("usage", "The hook event is malformed.", "Tell the Owner to run `governor doctor`.");
+  throw malformedEvent();
 }
 
 /** Such a call leaves no record, so a ledger that takes no writes must not hold it up. */

@@ -13,7 +13,7 @@ import { addressOf, leaseHolder } from "../ledger/tasks.ts";
 import { realPathOf } from "../process/files.ts";
 import { ignoreRules } from "../repo/ignored.ts";
 import { findRepository, incarnationOf, type Repository } from "../repo/locate.ts";
-import type { Authority } from "./case.ts";
+import { type Authority, UNGOVERNED } from "./case.ts";
 import { checkoutFingerprint, type EntrySettings, entrySettings } from "./entry.ts";
 import type { Venue } from "./fallback.ts";
 import { type Court, type Hearing, openHearing } from "./hearing.ts";
@@ -22,8 +22,6 @@ import { ownPaths } from "./own-ground.ts";
 import type { Write } from "./shell/analysis.ts";
 import { namedPaths } from "./targets.ts";
 import { HOST_FILES } from "./view.ts";
-
-const UNGOVERNED: Authority = { kind: "ungoverned", policy: undefined };
 
 export function hostSurroundings(): Surroundings {
   // A hook has Codex's environment, and so do the commands that it judges.

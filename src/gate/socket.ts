@@ -29,15 +29,18 @@ interface Request {
   params?: { name?: string; arguments?: unknown; protocolVersion?: string; _meta?: { threadId?: string } };
 }
 
-export function openHookSocket(onHook: (event: HookEvent) => Promise<HookAnswer>, tools: AgentTool[]): HookSocket {
+/** `onHook` gets undefined for an event that is malformed. */
+export function openHookSocket(
+  onHook: (event: HookEvent | undefined) => Promise<HookAnswer>,
+  tools: AgentTool[],
+): HookSocket {
   const token = crypto.getRandomValues(new Uint8Array(32)).toHex();
   // Comparing hashes takes the same time wherever a guess goes wrong.
   const expected = sha256(`Bearer ${token}`);
 
   async function answerHook({ params }: Request): Promise<string> {
     const event = readHookEvent(params?.arguments, params?._meta?.threadId);
-    if (!event) throw new Error("The hook event is malformed.");
-    return JSON.stringify(hookOutput(event.type, await onHook(event)));
+    return JSON.stringify(hookOutput(event?.type ?? "call", await onHook(event)));
   }
 
   async function runTool({ params }: Request): Promise<string> {

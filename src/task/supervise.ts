@@ -1,6 +1,16 @@
 // The one supervised agent process: for tasks, lanes, reviewers, run phases and the demo.
 import type { AgentEvent } from "../codex/events.ts";
-import type { HookAnswer, HookEvent, SocketAddress, ToolCall } from "../codex/hooks.ts";
+import {
+  type HookAnswer,
+  type HookEvent,
+  malformedEvent,
+  type SocketAddress,
+  type ToolCall,
+  unreadableCall,
+} from "../codex/hooks.ts";
+import { Refusal } from "../documents/refusal.ts";
+import { UNGOVERNED } from "../gate/case.ts";
+import { answerMishap } from "../gate/fallback.ts";
 import { openHookSocket } from "../gate/socket.ts";
 import { agentStarted, type Protections, protectionsSeen } from "../ledger/tasks.ts";
 import { type Job, startJob } from "../process/job.ts";
@@ -46,7 +56,7 @@ class Supervisor implements Disposable {
 
   async run(): Promise<AgentRun> {
     const tools = (this.setting.tools ?? []).map((tool) => this.vigil.attending(tool));
-    const onHook = (event: HookEvent): Promise<HookAnswer> =>
+    const onHook = (event: HookEvent | undefined): Promise<HookAnswer> =>
       this.answer(event).catch((error) => {
         this.stop(error);
         throw error;
@@ -123,8 +133,10 @@ class Supervisor implements Disposable {
     if (!this.vigil.hasToolUnderWay && !this.signal.aborted) onCompleted?.(this.outcome(undefined));
   }
 
-  private async answer(event: HookEvent): Promise<HookAnswer> {
-    switch (event.type) {
+  private async answer(event: HookEvent | undefined): Promise<HookAnswer> {
+    switch (event?.type) {
+      case undefined:
+        return this.turnAway(unreadableCall(), malformedEvent());
       case "session":
         if (!this.sessionHooked) this.witness({ hook: true });
         this.sessionHooked = true;
@@ -152,10 +164,17 @@ class Supervisor implements Disposable {
     await Promise.all([this.setting.ready, this.vigil.looked]);
     this.vigil.callAsked(call);
     this.stop(this.setting.meter.overrun());
-    if (this.signal.aborted) return { refusal: "The task has been stopped." };
+    if (this.signal.aborted)
+      return this.turnAway(call, new Refusal("usage", "The task has been stopped.", "Make no more calls."));
     const { refusal, note } = this.setting.judge(call);
     if (!refusal) this.vigil.callAllowed(call);
     return { refusal, note: [note, this.vigil.takeNotes()].filter(Boolean).join("\n") };
+  }
+
+  /** Refuses a call that never reaches the gate's policies, and records that. */
+  private turnAway(call: ToolCall, error: Refusal): HookAnswer {
+    const { ledger, address, laneId } = this.setting;
+    return answerMishap(ledger, { authority: UNGOVERNED, address, laneId }, { error, call, intent: undefined });
   }
 
   /** The response that crosses the cap may be the last one, and finished work stands. Any more work is stopped. */

@@ -2,6 +2,7 @@
 import { expect, test } from "bun:test";
 import { profile, SHOP } from "../routing/shop.ts";
 import { document, done, playPhases, start, toldIn } from "../runs/support.ts";
+import { fakeCodex } from "../support/processes.ts";
 import { artifact, enrolled, FIXED, Scene } from "../support/scene.ts";
 import { call, code, governorTool, inOrder, patch, say, shell, textOf } from "../support/script.ts";
 import { alterLedger, logOf, TOKEN } from "./support.ts";
@@ -167,4 +168,26 @@ test("a log that takes no record stops even a read, and a call that cannot be ju
     { decision: "ALLOW" },
   ]);
   expect(receipt).toMatchObject({ status: "closed", gate: { allowed: 1, denied: 1 } });
+});
+
+test("the socket turns away a wrong token unheard, and denies and records a malformed event", async () => {
+  const scene = await enrolled();
+  const { json: receipt } = await scene.startExecute({}, ...fakeCodex(scene, "garbles-its-calls")).done;
+  const { answers } = JSON.parse(artifact(receipt, "events.jsonl").match(/.*hook\.answers.*/)[0]);
+  expect(answers).toEqual(["403 ", expect.stringMatching(/^200 .*deny.*The hook event is malformed/)]);
+  expect(recordsOf(receipt).map(({ tool, decision }) => `${decision} ${tool}`)).toEqual([
+    "DENY hook_event",
+    "ALLOW Bash",
+  ]);
+});
+
+test("the call that finds its task stopped is recorded as denied", async () => {
+  const scene = await enrolled();
+  scene.model(() => shell("ls"));
+  const { json: receipt } = await scene.startExecute().done;
+  expect(receipt).toMatchObject({ reason: "loop_detected", gate: { denied: 1 } });
+  expect(recordsOf(receipt).at(-1)).toMatchObject({
+    summary: "ls",
+    reason: expect.stringContaining("has been stopped"),
+  });
 });
