@@ -1,5 +1,8 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { findCodex } from "../src/codex/locate.ts";
+import { sandboxSettings } from "../src/codex/sandbox.ts";
+import { settingFlags } from "../src/codex/settings.ts";
 import { receiptIssued } from "../src/receipts/receipt.ts";
 import { fakeCodex } from "../test/support/processes.ts";
 import { BROKEN, CAPSULE, CODEX, FIXED, GOVERNOR, type Scene, until, writeFiles } from "../test/support/scene.ts";
@@ -9,6 +12,7 @@ import { repositoryOf, SIZES } from "./repositories.ts";
 
 const ROUNDS = 40;
 const TARGETS: Record<number, number> = { 10: 1.1, 20000: 1.25 };
+const DEFAULT_SANDBOX = ["-s", "workspace-write"];
 const IDLE_SECONDS = 10;
 const CLOCK_TICKS_PER_SECOND = 100;
 
@@ -25,25 +29,36 @@ export default async function* (): AsyncGenerator<Figure> {
       unit: "ms",
       reference: { name: "Codex without npm's launcher", value: times.native },
     };
-    if (files === 10) {
-      // With a login to hide, Codex starts a sandbox for each file that it reads.
-      writeFiles(scene.codexHome, { "auth.json": '{"OPENAI_API_KEY":"scripted"}' });
-      const { governed, bare } = await raceOnePatch(scene);
-      yield {
-        name: `${name}, with a Codex login`,
-        value: governed,
-        unit: "ms",
-        reference: { name: "`codex exec`", value: bare },
-        target,
-      };
-    }
+    if (files === 10) yield* withLogin(scene, `${name}, with a Codex login`);
     if (files === 20_000) yield await idleLoad(scene);
   }
   yield* memory();
   yield* reactions();
 }
 
-function raceOnePatch(scene: Scene): Promise<Record<"governed" | "bare" | "native", number>> {
+/** With a file to hide, Codex starts a sandbox for each file that it reads. By default it lets commands read its login. */
+async function* withLogin(scene: Scene, name: string): AsyncGenerator<Figure> {
+  writeFiles(scene.codexHome, { "auth.json": '{"OPENAI_API_KEY":"scripted"}' });
+  const access = {
+    writable: [scene.root, "/tmp"],
+    readOnly: [],
+    hidden: [join(scene.codexHome, "auth.json")],
+    network: false,
+  };
+  const peers = {
+    "`codex exec` that hides its login too": settingFlags(sandboxSettings(access, scene.root)),
+    "`codex exec`, whose commands can read the login": DEFAULT_SANDBOX,
+  };
+  for (const [peer, sandbox] of Object.entries(peers)) {
+    const { governed, bare } = await raceOnePatch(scene, sandbox);
+    yield { name, value: governed, unit: "ms", reference: { name: peer, value: bare }, target: TARGETS[10] };
+  }
+}
+
+function raceOnePatch(
+  scene: Scene,
+  sandbox = DEFAULT_SANDBOX,
+): Promise<Record<"governed" | "bare" | "native", number>> {
   let capsule = "";
   const before = (): void => {
     scene.write({ "src/sum.sh": BROKEN });
@@ -61,7 +76,7 @@ function raceOnePatch(scene: Scene): Promise<Record<"governed" | "bare" | "nativ
     const [output] = await Promise.all([child.stdout.text(), child.exited]);
     if (scene.read("src/sum.sh") !== FIXED) throw new Error(`${argv[0]} did not make the change: ${output}`);
   };
-  const bare = ["exec", "--json", "-s", "workspace-write", "-c", 'approval_policy="never"', CAPSULE.result];
+  const bare = ["exec", "--json", ...sandbox, "-c", 'approval_policy="never"', CAPSULE.result];
   return race(ROUNDS, {
     governed: { before, run: () => run(GOVERNOR, "execute", capsule) },
     bare: { before, run: () => run(CODEX, ...bare) },

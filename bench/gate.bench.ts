@@ -1,6 +1,7 @@
-// The time that the gate adds to a call inside the real Codex. Three Codex processes that differ only in their
+// The time that the gate adds to a call inside the real Codex. Four Codex processes that differ only in their
 // PreToolUse hook take turns at the same calls. The gated one asks the socket of a real `governor execute`.
 import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { codexAgent } from "../src/codex/agent.ts";
 import { hookSettings, type SocketAddress, TOKEN_VARIABLE, trustHash } from "../src/codex/hooks.ts";
 import { requireCodex } from "../src/codex/locate.ts";
@@ -11,7 +12,7 @@ import { CODEX, enrolled, type Scene, until } from "../test/support/scene.ts";
 import { code, patchText, silence, textOf } from "../test/support/script.ts";
 import { type Figure, median } from "./measure.ts";
 
-const ROUNDS = 12;
+const ROUNDS = 24;
 const CALLS_A_ROUND = 30;
 /** Code-mode calls, which follow one another with no model request between them. `n` makes each a new one. */
 const CALLS = {
@@ -34,21 +35,25 @@ export default async function* (): AsyncGenerator<Figure> {
     "hooks.state": state,
   });
   await using gated = await startCodex(scene, socket, {});
+  await using emptySocket = Bun.spawn([process.execPath, join(import.meta.dir, "empty-socket.ts")]);
+  const { value: address } = await emptySocket.stdout.getReader().read();
+  await using empty = await startCodex(scene, JSON.parse(new TextDecoder().decode(address)), {});
   const ledger = scene.ledger();
 
   for (const [name, call] of Object.entries(CALLS)) {
     const before = ledger.head().seq;
-    const [reference = 0, gate = 0] = await addedTimes([bare, command, gated], call);
+    const [reference = 0, gate = 0, floor = 0] = await addedTimes([bare, command, gated, empty], call);
     const allowed = ledger.recent(gateDecided).filter(({ seq, data }) => seq > before && data.decision === "ALLOW");
     if (allowed.length !== ROUNDS * (CALLS_A_ROUND + 1))
       throw new Error(`The gate allowed ${allowed.length} of the ${name}s.`);
+    const beside = { unit: "ms", reference: { name: "a /bin/true hook", value: reference } } as const;
     yield {
       name: `Time that the gate adds to a ${name} in Codex, ledger write included`,
       value: gate,
-      unit: "ms",
-      reference: { name: "a /bin/true hook", value: reference },
+      ...beside,
       target: 0.5,
     };
+    yield { name: "Of that, the round trip to a socket that judges nothing", value: floor, ...beside };
   }
 }
 

@@ -42,6 +42,18 @@ test("an approval serves the rerun once, for that call and that request", async 
   expect(recordedStates(scene, second.grant_id)).toEqual(["requested", "granted", "invalidated"]);
 });
 
+test("an approval lasts a day, and a call that is denied for another reason does not spend it", async () => {
+  const scene = await leased();
+  const push = "git push origin main";
+  const before = Date.now();
+  const { grant_id, expires_at } = await approved(scene, push);
+  expect(Date.parse(expires_at) - 24 * 3600_000).toBeWithin(before, Date.now() + 1);
+  await scene.governor("close", "--owner-abort-reason", "Again.");
+  await startTask(scene, { tools: ["apply_patch"] });
+  expect((await heard(scene, bash(push))).decision).toBe("DENY");
+  expect(recordedStates(scene, grant_id)).toEqual(["requested", "granted"]);
+});
+
 test("an expiry is recorded once, by whatever sees it first", async () => {
   const scene = await leased();
   const observers = {
