@@ -34,7 +34,8 @@ describe.each(readdirSync(RELEASES))("the state of release %s", (release) => {
     }
     const { decisions } = (await scene.governor("gate", "log", "--all")).json;
     expect(decisions.slice(0, 3).map(({ decision }) => decision)).toEqual(["DENY", "ESCALATE", "ALLOW"]);
-    expect((await scene.governor("grant", "list", "--all")).json.grants).toMatchObject([{ state: "rejected" }]);
+    const { grants } = (await scene.governor("grant", "list", "--all")).json;
+    expect(grants.map(({ kind, state }) => `${kind} ${state}`)).toEqual(["budget requested", "call rejected"]);
   });
 
   test("verifies its receipt with its key", async () => {
