@@ -14,6 +14,8 @@ export interface Access {
   readOnly: string[];
   hidden: string[];
   network: boolean;
+  /** Variables for the commands alone. Codex, and the hooks and servers that it starts unconfined, do not get them. */
+  variables?: Record<string, string>;
 }
 
 /** Codex keeps some names in each writable folder read-only, and runs no command at all when one of them is a link. */
@@ -28,7 +30,8 @@ export function mayWrite({ writable, readOnly }: Access, path: string): boolean 
 }
 
 /** A profile, because `-s workspace-write` cannot hide a file. Any `-s` would silently override it. */
-export function sandboxSettings({ writable, readOnly, hidden, network }: Access, cwd: string): Record<string, Setting> {
+export function sandboxSettings(access: Access, cwd: string): Record<string, Setting> {
+  const { writable, readOnly, hidden, network, variables = {} } = access;
   const grant = (paths: string[], right: string): [string, string][] => paths.map((path) => [path, right]);
   const rights = [...grant([":root", ...readOnly], "read"), ...grant(writable, "write"), ...grant(hidden, "deny")];
   // Codex takes a path with a bracket for a glob, but not one that it works out for itself.
@@ -41,6 +44,9 @@ export function sandboxSettings({ writable, readOnly, hidden, network }: Access,
   return {
     default_permissions: PROFILE,
     [`permissions.${PROFILE}`]: { filesystem, network: { enabled: network } },
+    ...Object.fromEntries(
+      Object.entries(variables).map(([name, value]) => [`shell_environment_policy.set.${name}`, value]),
+    ),
   };
 }
 
