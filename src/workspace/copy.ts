@@ -12,6 +12,7 @@ import { selfCommand, selfEnvironment } from "../process/self.ts";
 import { mountedCommands, TEMP } from "./bubblewrap.ts";
 import { copyFiles, recordManifest } from "./copy-files.ts";
 import { isMisnamed, misnamedIn } from "./names.ts";
+import { privateHome, writtenFolder } from "./private-home.ts";
 import { retarget, retargetEnvironment } from "./retarget.ts";
 import { scrubbedSettings } from "./scrub.ts";
 import { credentialPaths, outermost, statePaths } from "./secrets.ts";
@@ -49,10 +50,15 @@ export async function openMountedCopy(
 export async function openMovedCopy(site: Site, folder: string, options: WorkspaceOptions): Promise<Workspace> {
   const { confinement, repository } = site;
   const root = await copyCheckout(repository.root, folder, options.signal);
-  retarget(repository.root, root);
-  finishCopy(folder, options);
   const temp = makeFolder(join(folder, "tmp"));
-  const tempVariables = { TMPDIR: shortNameFor(temp), ...(confinement.sandboxed && cacheVariables(temp)) };
+  const lockfiles = retarget(
+    repository.root,
+    root,
+    confinement.sandboxed ? writtenFolder(temp, "PNPM_HOME") : undefined,
+  );
+  finishCopy(folder, options);
+  const shortTemp = shortNameFor(temp);
+  const homeVariables = privateHome(root, temp, lockfiles);
 
   const access = (writable: string[], { readable, writable: own }: Agent["needs"], network: boolean): Access => {
     // With the checkout hidden, whatever still leads back to it fails instead of testing the old code. Codex's sandbox
@@ -73,13 +79,13 @@ export async function openMovedCopy(site: Site, folder: string, options: Workspa
     const readOnly = [repository.root, repository.commonFolder, ...readable, ...own].filter((path) =>
       writable.some((each) => isInside(each, path)),
     );
-    return { writable: [root, temp, ...writable], readOnly, hidden, network };
+    return { writable: [root, temp, ...writable], readOnly, hidden, network, variables: homeVariables(network) };
   };
   const adapt = (env: Environment): Environment => retargetEnvironment(env, repository.root, root);
   const kept = (argv: string[], env: Environment): Command => ({
     argv: selfCommand("internal-keep", ...argv),
     cwd: root,
-    env: { ...selfEnvironment(env), ...tempVariables, PWD: root },
+    env: { ...selfEnvironment(env), TMPDIR: shortTemp, PWD: root },
   });
   return {
     root,
@@ -151,11 +157,4 @@ function finishCopy(folder: string, { layer = [], tracked }: WorkspaceOptions): 
     copyEntry(source, target);
   }
   for (const { path, source } of layer) if (source === null) pruneEmptyFolders(join(folder, "repo"), path);
-}
-
-/** The home folder is read-only here. Cargo and Go read their downloads from it all the same. */
-function cacheVariables(temp: string): Environment {
-  return Object.fromEntries(
-    ["npm_config_cache", "GOCACHE", "PIP_CACHE_DIR", "UV_CACHE_DIR"].map((name) => [name, join(temp, `.${name}`)]),
-  );
 }

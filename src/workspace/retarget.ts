@@ -16,6 +16,7 @@ import { childPath, relativeTo } from "../documents/path-scope.ts";
 import type { Environment } from "../documents/secrets.ts";
 import { makeFolder, readIfPresent, realPathOf, statOf } from "../process/files.ts";
 import { findRepository } from "../repo/locate.ts";
+import { LOCKFILES } from "./lockfiles.ts";
 import { isMisnamed } from "./names.ts";
 import { withoutSecrets } from "./scrub.ts";
 import { namesIn } from "./upper-layer.ts";
@@ -23,10 +24,14 @@ import { namesIn } from "./upper-layer.ts";
 const EDITABLE_INSTALL = /\.pth$|\.egg-link$|^_+editable.*\.py$/;
 /** Below a folder with one of these, generated text names the checkout by its absolute path. */
 const GENERATED_TREES = ["CMakeCache.txt", "build.ninja", "config.status"];
+const PNPM_RECORD = "node_modules/.modules.yaml";
 const LARGEST_REWRITTEN_BYTES = 16 * 1024 * 1024;
 const SHARED_GIT_PARTS = ["objects", "worktrees", "modules", "lfs", "logs", "hooks", "commondir", "gitdir"];
 
-export function retarget(original: string, copy: string): void {
+/** Gives the lockfiles that it came across. With `pnpmHome`, pnpm's installs are told that their store is now there. */
+export function retarget(original: string, copy: string, pnpmHome: string | undefined): string[] {
+  const lockfiles: string[] = [];
+
   function walk(folder: string, isGenerated: boolean): void {
     if (statOf(join(original, folder, ".git"))) makeOwnGitFolder(join(original, folder), join(copy, folder, ".git"));
     const entries = readdirSync(join(copy, folder), { withFileTypes: true }).filter(({ name }) => name !== ".git");
@@ -38,12 +43,15 @@ export function retarget(original: string, copy: string): void {
       if (isMisnamed(copy, path)) continue;
       if (entry.isDirectory() && namesIn(join(copy, path)).length > 0) walk(path, generated);
       else if (entry.isSymbolicLink()) retargetLink(path, original, copy);
+      else if (LOCKFILES.includes(entry.name)) lockfiles.push(join(copy, path));
+      else if (pnpmHome && entry.isFile() && path.endsWith(PNPM_RECORD)) retargetStore(join(copy, path), pnpmHome);
       else if (entry.isFile() && (generated || holdsLaunchers || EDITABLE_INSTALL.test(entry.name)))
         retargetText(join(copy, path), original, copy);
     }
   }
 
   walk("", false);
+  return lockfiles;
 }
 
 /** An active virtual environment, or `node_modules/.bin` on the PATH, must be the copy's. */
@@ -102,6 +110,16 @@ function retargetText(file: string, original: string, copy: string): void {
   );
   // Build tools would otherwise take the file for a change.
   utimesSync(file, stats.atime, stats.mtime);
+}
+
+/** pnpm adds nothing to an install that was made from another store. Its record is YAML, or in later versions JSON. */
+function retargetStore(record: string, pnpmHome: string): void {
+  const text = readFileSync(record, "utf8").replace(
+    /^(\s*"?storeDir"?: ).*\/(v\d+)["']?/m,
+    (_, key, version) => key + JSON.stringify(join(pnpmHome, "store", version)),
+  );
+  rmSync(record);
+  writeFileSync(record, text);
 }
 
 /** Its own index, HEAD and refs, so that no git command in the copy reaches the Owner's. Objects are only borrowed. */
