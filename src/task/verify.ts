@@ -5,6 +5,7 @@ import { listed } from "../documents/text.ts";
 import { type AcceptanceResult, acceptanceRan, commandName, protectionsSeen, type Task } from "../ledger/tasks.ts";
 import type { Layer } from "../repo/checkout.ts";
 import type { Change, Tree } from "../repo/tree.ts";
+import { homeAdvice } from "../workspace/home-advice.ts";
 import { type AcceptanceRun, runAcceptance } from "./acceptance.ts";
 import { acceptanceOf, pinViolation } from "./admit.ts";
 import type { Candidate } from "./candidate.ts";
@@ -81,7 +82,7 @@ export async function judgeLayer(
     onResult: (result) => record(acceptanceRan, result),
   });
   if (run.results.length > 0) record(protectionsSeen, { acceptance_sandbox: place.site.confinement.sandboxed });
-  return { acceptance: run.results, objection: objectionTo(run) };
+  return { acceptance: run.results, objection: objectionTo(run, homeAdvice(place.site, run.failures)) };
 }
 
 export async function pinObjection(task: Task): Promise<Objection | undefined> {
@@ -98,7 +99,10 @@ export function noProductChange(deliverables: readonly string[]): Objection {
   return { ending: notAccepted("no_product_change", message), feedback: `${message} The task needs a change there.` };
 }
 
-function objectionTo({ results, passed, failures, tamperedPaths }: AcceptanceRun): Objection | undefined {
+function objectionTo(
+  { results, passed, failures, tamperedPaths }: AcceptanceRun,
+  advice?: string,
+): Objection | undefined {
   if (passed) return undefined;
   if (tamperedPaths.length > 0) {
     const message = `Running the work rewrote pinned acceptance files: ${listed(tamperedPaths)}.`;
@@ -109,8 +113,9 @@ function objectionTo({ results, passed, failures, tamperedPaths }: AcceptanceRun
     ({ acceptance_id, timed_out, exit_code }) =>
       `${commandName(acceptance_id)} (${timed_out ? "timed out" : `exit code ${exit_code}`})`,
   );
+  const message = `Acceptance failed: ${listed(names)}. See ${failed[0]?.log}.`;
   return {
-    ending: notAccepted("acceptance_failed", `Acceptance failed: ${listed(names)}. See ${failed[0]?.log}.`),
+    ending: notAccepted("acceptance_failed", advice ? `${message} ${advice}` : message),
     feedback: failures,
   };
 }

@@ -8,6 +8,8 @@ import { makeFolder } from "../process/files.ts";
 import { type Borrowing, downloadCaches, readOnlyGradleCache, writtenFolders } from "./tool-folders.ts";
 import { namesIn } from "./upper-layer.ts";
 
+/** Finds a path into the folders that are made here. */
+export const PRIVATE_PATH = /\/tmp\/\.(?:home\/|downloads-)/;
 const AS_THEY_ARE = { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
 
 type Variables = Record<string, string>;

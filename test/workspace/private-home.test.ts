@@ -146,3 +146,22 @@ test("Codex itself, whose hooks and servers run unconfined, keeps the user's hom
   expect(scene.read(seen).split("\n")).toContain(`HOME=${scene.home}`);
   expect(scene.read(seen)).not.toMatch(/^(CARGO_HOME|npm_config_cache)=/m);
 });
+
+test.each([
+  ["mkdir ~/.tool/cache", "your home folder is read-only to commands"],
+  ["npm install --offline fresh", "A package was not in the tool's cache"],
+])("when `%s` fails, the receipt names the cause", async (script, cause) => {
+  const scene = await moved().enroll(accepting(script));
+  npmRegistry(scene);
+  writeFiles(scene.home, { ".tool/settings": "" });
+  const receipt = await execute(scene, [patch({ "src/sum.sh": FIXED })]);
+  expect(receipt).toMatchObject({ reason: "acceptance_failed", message: expect.stringContaining(cause) });
+});
+
+test("a write that is refused elsewhere is not blamed on the home folder", async () => {
+  const scene = moved();
+  await scene.enroll(accepting(`pwd; mkdir ${scene.folder}/outside`));
+  const receipt = await execute(scene, [patch({ "src/sum.sh": FIXED })]);
+  expect(receipt.logs).toContain("Read-only file system");
+  expect(receipt.message).toEndWith("attempt-1-unit.log.");
+});
