@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { AgentTool } from "../gate/socket.ts";
 import { checkRan } from "../ledger/tasks.ts";
 import type { Layer } from "../repo/checkout.ts";
+import { holdStill } from "../workspace/hold.ts";
 import { describeResult, setupFor } from "./acceptance.ts";
 import { acceptanceOf } from "./admit.ts";
 import { CHECK_TIMEOUT_SECONDS } from "./check.ts";
@@ -20,7 +21,8 @@ export function agentTools(
   const { ledger, task } = context;
 
   async function check({ argv }: { argv?: string[] | undefined }): Promise<string> {
-    const layer = await currentLayer();
+    using held = await holdStill(await currentLayer(), context.place.folder);
+    const { layer } = held;
     const given = argv && [
       { argv, timeout_seconds: CHECK_TIMEOUT_SECONDS, network: task.policy.network, env: task.policy.env },
     ];

@@ -43,6 +43,7 @@ export async function readCandidate(audit: Audit, files: WorkspaceFiles, rules: 
   const movedOut = await movedOutOfScope(repository.root, files, inScope, differences);
   const changes = await thoseWithRoom(
     audit.baseline,
+    repository.root,
     inScope.filter(({ path }) => !movedOut.has(path)),
   );
   const kept = new Set(changes);
@@ -63,12 +64,15 @@ export function unionOf(candidates: readonly Candidate[]): Candidate {
   const firstOfEach = <Item extends { path: string }>(items: Item[]): Item[] =>
     [...Map.groupBy(items, ({ path }) => path).values()].flatMap((group) => group.slice(0, 1));
   const all = candidates.flatMap((candidate) => candidate.changes);
-  const changes = firstOfEach(all);
+  const firsts = firstOfEach(all);
+  const files = new Set(firsts.flatMap(({ path, after }) => (after ? path : [])));
+  // One lane's file cannot be another's folder. Were it a link, writing the other's files would follow it.
+  const changes = firsts.filter(({ path, after }) => !after || !parentFolders(path).some((each) => files.has(each)));
   const winners = new Map(changes.map(({ path, after }) => [path, after]));
   const losers = all.filter(({ path, after }) => !sameEntry(winners.get(path), after));
   return {
     changes,
-    layer: firstOfEach(candidates.flatMap((candidate) => candidate.layer)),
+    layer: firstOfEach(candidates.flatMap((candidate) => candidate.layer)).filter(({ path }) => winners.has(path)),
     strays: firstOfEach([...candidates.flatMap((candidate) => candidate.strays), ...losers]),
     foreignPaths: candidates.flatMap((candidate) => candidate.foreignPaths),
     misnamedPaths: candidates.flatMap((candidate) => candidate.misnamedPaths),
@@ -134,15 +138,17 @@ async function readDifferences(
   return { differences: differences.sort((a, b) => (a.path < b.path ? -1 : 1)), foreignPaths, misnamed, written };
 }
 
-/** Drops the new files that would overwrite something once the strays are gone. */
-async function thoseWithRoom(baseline: Tree, standing: Change[]): Promise<Change[]> {
+/** Drops the new files that would overwrite something, or lie behind a link, once the strays are gone. */
+async function thoseWithRoom(baseline: Tree, root: string, standing: Change[]): Promise<Change[]> {
   const deleted = new Set(standing.filter(({ after }) => !after).map(({ path }) => path));
 
   async function hasRoom(path: string): Promise<boolean> {
     for await (const [occupant] of baseline.files(path)) if (!deleted.has(occupant)) return false;
     for (const folder of parentFolders(path)) {
       const entry = await baseline.entry(folder);
-      if (entry && entry.mode !== MODES.folder && !deleted.has(folder)) return false;
+      // The baseline lacks a link that git ignores, such as one to a folder of data.
+      const isInTheWay = entry ? entry.mode !== MODES.folder : statOf(join(root, folder))?.isSymbolicLink();
+      if (isInTheWay && !deleted.has(folder)) return false;
     }
     return true;
   }
