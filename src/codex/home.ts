@@ -1,6 +1,6 @@
 // What the user's Codex home holds. Governor only ever reads it.
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { readIfPresent, realPathOf, statOf } from "../process/files.ts";
 
 export const HOOKS_FILE = "hooks.json";
@@ -35,6 +35,16 @@ export function codexSettingsText(): string {
 /** The login, and the files that may quote a token. */
 export function codexSecrets(): string[] {
   return [...[...LOGIN_FILES, "shell_snapshots"].map((name) => join(codexHome(), name)), codexSettingsFile()];
+}
+
+/**
+ * The real folders where Codex writes what it needs again: a renewed login, which it renames into place, the thread to
+ * resume and its helper programs. A dotfiles manager may have put them anywhere.
+ */
+export function lastingFoldersOf(home: string): string[] {
+  const real = (names: string[]): string[] =>
+    names.flatMap((name) => (statOf(join(home, name)) ? realPathOf(join(home, name)) : []));
+  return [...real(["auth.json", ".credentials.json"]).map(dirname), ...real(["sessions", "tmp"])];
 }
 
 /** False only for a provider that needs no login, such as a local model. */

@@ -18,7 +18,7 @@ export function findCodex(given?: string): Codex | undefined {
   const executable = nativeBehind(launcherOf(found)) ?? realPathOf(found);
   const folder = dirname(dirname(executable));
   const manifest = readIfPresent(join(folder, "codex-package.json"));
-  if (!manifest) return { executable, installation: dirname(executable), version: undefined, bubblewrap: undefined };
+  if (!manifest) return unpackaged(found, executable);
   const bubblewrap = join(folder, "codex-resources/bwrap");
   return {
     executable,
@@ -45,6 +45,12 @@ export function findBubblewrap(codex: Codex | undefined): string | undefined {
   return (
     codex?.bubblewrap ?? onPath?.bubblewrap ?? (shim && behindShim(shim)?.bubblewrap) ?? Bun.which("bwrap") ?? undefined
   );
+}
+
+/** The shims of Volta and mise are links to one program, which goes by the name that it was started with. */
+function unpackaged(found: string, target: string): Codex {
+  const executable = basename(target).includes("codex") ? target : join(realPathOf(dirname(found)), basename(found));
+  return { executable, installation: dirname(executable), version: undefined, bubblewrap: undefined };
 }
 
 /** In a project's `node_modules/.bin`, npm puts a link to the launcher and pnpm a script. */

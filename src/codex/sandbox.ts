@@ -19,8 +19,8 @@ export interface Access {
 }
 
 /** Codex keeps some names in each writable folder read-only, and runs no command at all when one of them is a link. */
-export function canBeWritable(folder: string): boolean {
-  return !GUARDED_NAMES.some((name) => statOf(join(folder, name))?.isSymbolicLink());
+export function guardedLinksIn(folder: string): string[] {
+  return GUARDED_NAMES.filter((name) => statOf(join(folder, name))?.isSymbolicLink());
 }
 
 export function mayWrite({ writable, readOnly }: Access, path: string): boolean {

@@ -12,8 +12,9 @@ const NOWHERE = "/dev/null";
 /** With no program of the user's to start, bubblewrap is all that Codex cannot do without. */
 export function pathForCodex(usersPath: string, access: Access, startsUsersPrograms: boolean): string {
   const isNeeded = (folder: string): boolean => startsUsersPrograms || statOf(join(folder, "bwrap")) !== undefined;
-  const isSafe = (folder: string): boolean => ![folder, realPathOf(folder)].some((each) => mayWrite(access, each));
-  return usersPath.split(":").filter(isAbsolute).filter(isNeeded).filter(isSafe).join(":") || NOWHERE;
+  // By their real paths, because the agent could replace a link that leads to one.
+  const folders = new Set(usersPath.split(":").filter(isAbsolute).filter(isNeeded).map(realPathOf));
+  return [...folders].filter((folder) => !mayWrite(access, folder)).join(":") || NOWHERE;
 }
 
 /** Codex offers `apply_patch` to scripts through its own PATH, so commands with another one need this. */

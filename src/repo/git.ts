@@ -68,13 +68,12 @@ export function spawnGit<Input extends "pipe" | "ignore" | Buffer>(
   stdin: Input,
   outputFile?: string,
 ): Bun.Subprocess<Input, "pipe", "pipe"> {
-  // A relative entry would lead among the agent's files, where git is also run.
-  const PATH = process.env.PATH?.split(":").filter(isAbsolute).join(":") || undefined;
+  const [PATH, LD_LIBRARY_PATH] = [absoluteEntriesOf("PATH"), absoluteEntriesOf("LD_LIBRARY_PATH")];
   try {
     return Bun.spawn(["git", "--no-optional-locks", "--literal-pathspecs", ...INERT_SETTINGS, ...args], {
       cwd,
       // GIT_DIFF_OPTS outranks any flag, and a patch without context does not apply.
-      env: { ...ambientEnvironment(), PATH, GIT_DIFF_OPTS: undefined, ...env },
+      env: { ...ambientEnvironment(), PATH, LD_LIBRARY_PATH, GIT_DIFF_OPTS: undefined, ...env },
       stdin,
       stdout: (outputFile ? Bun.file(outputFile) : "pipe") as "pipe",
       stderr: "pipe",
@@ -90,4 +89,9 @@ export function spawnGit<Input extends "pipe" | "ignore" | Buffer>(
 /** The records of a command that was given -z. */
 export function records(output: string): string[] {
   return output.split("\0").slice(0, -1);
+}
+
+/** Git is also run among the agent's files. A relative entry would lead there, as does the empty one of `/opt/lib:`. */
+function absoluteEntriesOf(searchPath: string): string | undefined {
+  return process.env[searchPath]?.split(":").filter(isAbsolute).join(":") || undefined;
 }

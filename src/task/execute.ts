@@ -5,7 +5,7 @@ import { phaseEntered, protectionsSeen, type Task } from "../ledger/tasks.ts";
 import { signingKey } from "../receipts/keys.ts";
 import type { Checkout } from "../repo/checkout.ts";
 import { globalExcludesFile } from "../repo/ignored.ts";
-import { type ConfinementWish, chooseConfinement } from "../workspace/choose.ts";
+import { type ConfinementWish, chooseConfinement, requireSandboxable } from "../workspace/choose.ts";
 import type { Confinement } from "../workspace/workspace.ts";
 import { type Known, type Proposal, requireProvable, type TaskDetails, takeLease } from "./admit.ts";
 import { attemptUntilSettled, type Inspector } from "./attempts.ts";
@@ -108,6 +108,7 @@ async function admit(
   const output_dir = opening.claimOutput();
   const keptPatch = request.continues ? requireKeptPatch(ledger, proposal) : undefined;
   const { agent, confinement: wish } = request.staff();
+  if (agent.hasSandbox && wish.sandbox === "required") requireSandboxable(repository);
   const trial_conditions = trialConditions(wish);
   const isProven = isOverlayProven(ledger, repository, trial_conditions);
   const [confinement, excludes_file, guardrails] = await Promise.all([

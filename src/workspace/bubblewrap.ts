@@ -9,6 +9,7 @@ import { isInside, parentFolders, relativeTo } from "../documents/path-scope.ts"
 import type { Environment } from "../documents/secrets.ts";
 import { realPathOf, statOf } from "../process/files.ts";
 import type { Command } from "../process/job.ts";
+import { mountPoints } from "../process/linux.ts";
 import { disposableHomeFolders, lastingDownloadMounts } from "./caches.ts";
 import { type Loan, loanTo } from "./loan.ts";
 import { scrubbedSettings } from "./scrub.ts";
@@ -57,6 +58,10 @@ export function mountedCommands(
     return ["--ro-bind", join(folder, `settings-${index}`), file];
   });
   const caches = disposableHomeFolders();
+  // Even `git status` writes to the store of Git LFS. The kernel refuses an overlay with a mount beneath it.
+  const largeFiles = [join(commonFolder, "lfs")].filter(
+    (path) => statOf(path)?.isDirectory() && !mountPoints().some((mount) => mount.startsWith(`${path}/`)),
+  );
   let downloads: string[] | undefined;
 
   /** Later mounts lie over earlier ones, and every source is read from the host. */
@@ -85,13 +90,15 @@ export function mountedCommands(
       ...mounts.emptied.flatMap((path) => ["--tmpfs", path]),
       ...(loan ? foldersAbove([root, ...keptInSight], TEMP) : []).flatMap((path) => ["--tmpfs", join(TEMP, path)]),
       ...keptInSight.flatMap((path) => ["--ro-bind", path, path]),
-      ...caches.flatMap((path) => ["--overlay-src", path, "--tmp-overlay", path]),
+      ...caches.flatMap(disposable),
       ...(downloads ?? []),
       ...(loan?.home ?? []).flatMap((path) => (statOf(path) ? [] : ["--dir", path])),
       ...mounts.writable.flatMap((path) => ["--bind-try", path, path]),
       // A reviewer's context lies inside the state, so the view goes over the masks that hold it.
       ...mounts.hidden.filter((path) => isInside(path, root)).flatMap(mask),
       ...view.root(foldersAbove(loan?.withheld ?? [], root)),
+      ...largeFiles.flatMap(disposable),
+      ...(loan?.lasting ?? []).flatMap((path) => ["--bind-try", path, path]),
       ...scrubbed,
       ...mounts.hidden.filter((path) => !isInside(path, root)).flatMap(mask),
     ];
@@ -112,7 +119,7 @@ export function mountedCommands(
       // Only when something is hidden does Codex read files inside its sandbox. Otherwise a patch to a link could copy
       // out its environment, so the list is never empty while it holds a secret. Each such read starts a sandbox.
       const hidden = agent.usesSecrets || network ? outermost([...credentialPaths(), site.stateHome]) : [];
-      return sandboxed ? { writable: [root, TEMP, ...home], readOnly, hidden, network } : null;
+      return sandboxed ? { writable: [root, TEMP, ...home, ...largeFiles], readOnly, hidden, network } : null;
     },
     agentCommand(agent, argv, env) {
       const unneeded =
@@ -143,6 +150,10 @@ interface Mounts {
   writable: string[];
   hidden: string[];
   loan?: Loan;
+}
+
+function disposable(folder: string): string[] {
+  return ["--overlay-src", folder, "--tmp-overlay", folder];
 }
 
 /**

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { type Codex, findBubblewrap } from "../codex/locate.ts";
-import { sandboxedArgv } from "../codex/sandbox.ts";
+import { guardedLinksIn, sandboxedArgv } from "../codex/sandbox.ts";
 import { isInside } from "../documents/path-scope.ts";
 import { Refusal } from "../documents/refusal.ts";
-import { makeFolder } from "../process/files.ts";
+import { makeFolder, statOf } from "../process/files.ts";
 import { mountPoints } from "../process/linux.ts";
 import type { Repository } from "../repo/locate.ts";
 import { outsideEditableInstall } from "./retarget.ts";
@@ -52,6 +52,17 @@ export async function chooseConfinement(
   return movedCopy(root, wish, own("sandbox"));
 }
 
+/** Every command of the agent's would fail. A copy makes a folder of a linked `.git`, so that one does no harm. */
+export function requireSandboxable({ root }: Repository): void {
+  const link = guardedLinksIn(root).find((name) => name !== ".git");
+  if (!link) return;
+  throw new Refusal(
+    "sandbox_unavailable",
+    `${join(root, link)} is a link, and Codex's sandbox runs no command in a repository where it is one.`,
+    `Make ${link} a folder. What is inside it may be links.`,
+  );
+}
+
 async function movedCopy(
   root: string,
   { sandbox, codex }: ConfinementWish,
@@ -79,10 +90,11 @@ async function movedCopy(
   );
 }
 
-/** With either of these the mount may succeed and the view be wrong. */
+/** With any of these the mount may succeed, and the view be wrong or of no use to Codex's sandbox. */
 function overlayObstacle(root: string): string | undefined {
   const mount = mountPoints().find((point) => point !== root && isInside(root, point));
   if (mount) return `${mount} is a mount inside the repository`;
+  if (statOf(join(root, ".git"))?.isSymbolicLink()) return `${root}/.git is a link`;
   return statSync(root).uid === process.getuid?.() ? undefined : `${root} belongs to another user`;
 }
 

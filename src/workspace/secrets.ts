@@ -35,8 +35,10 @@ export function statePaths({ stateHome, outputFolder, hidden = [] }: Site): stri
 
 /** The real paths of those that exist, without any that lies inside another. */
 export function outermost(paths: string[]): string[] {
-  const real = [...new Set(paths.filter((path) => statOf(path)).map(realPathOf))].filter(
-    (path) => statOf(path)?.isSymbolicLink() === false,
-  );
+  // A file is often switched off by a link to /dev/null, and hiding that would break every shell.
+  const real = [...new Set(paths.filter((path) => statOf(path)).map(realPathOf))].filter((path) => {
+    const stats = statOf(path);
+    return stats && !stats.isSymbolicLink() && !stats.isCharacterDevice();
+  });
   return real.filter((path) => !real.some((other) => other !== path && isInside(other, path)));
 }

@@ -88,14 +88,19 @@ test("a Codex home behind a link works, and the link cannot be turned to other p
 test("the user's own hook runs as it was, and the caches in the home folder still take writes", async () => {
   const scene = await enrolled();
   const [hook, log] = [join(scene.home, "scripts/hook"), join(scene.folder, "hook.log")];
-  writeFiles(scene.home, { "scripts/hook": "#!/bin/sh\nnote\n", ".cargo/bin/note": `#!/bin/sh\necho ran >> ${log}\n` });
-  const note = join(scene.home, ".cargo/bin/note");
-  scene.run("chmod", "+x", hook, note);
-  scene.env.PATH = `${dirname(note)}:${scene.env.PATH}`;
+  writeFiles(scene.home, { "scripts/hook": "#!/bin/sh\nnote\n", ".cargo/bin/note": "#!/bin/sh\ntool\n" });
+  // As a version manager and pipx leave them: a PATH folder behind a link, with a link to the program in it.
+  const [note, tool] = [join(scene.home, ".cargo/bin/note"), join(scene.home, ".local/share/pipx/venvs/a/bin/tool")];
+  writeFiles(scene.home, { [tool]: `#!/bin/sh\necho ran >> ${log}\n` });
+  symlinkSync(tool, join(dirname(note), "tool"));
+  symlinkSync(dirname(note), join(scene.folder, "current"));
+  scene.run("chmod", "+x", hook, note, tool);
+  scene.env.PATH = `${scene.folder}/current:${scene.env.PATH}`;
   const handler = { type: "command", command: hook, timeout: 30, async: false };
   const key = `${scene.codexHome}/hooks.json:pre_tool_use:0:0`;
   writeFiles(scene.codexHome, { "hooks.json": JSON.stringify({ hooks: { PreToolUse: [{ hooks: [handler] }] } }) });
-  const script = `set +e; ${plant(scene, hook)}; ${plant(scene, note)}; touch ~/.npm/a ~/.cargo/a && echo cached`;
+  const planted = [hook, note, tool].map((file) => plant(scene, file)).join("; ");
+  const script = `set +e; ${planted}; touch ~/.npm/a ~/.cargo/a && echo cached`;
   scene.model([unseen(script), shell("ls"), patch({ "src/sum.sh": FIXED })], {
     config: `hooks.state."${key}".trusted_hash = "${trustHash("PreToolUse", handler)}"\n`,
   });
@@ -110,6 +115,15 @@ test("a link left in the temp folder does not turn Governor's writes elsewhere",
   const script = `rm -r $TMPDIR/.governor; ln -s ${scene.folder}/outside $TMPDIR/.governor`;
   expect(await escapesAfter(scene, script)).toBe("");
   expect(scene.read(join(scene.folder, "outside/apply_patch"))).toBe("mine");
+});
+
+test("git loads no library from among the agent's files", async () => {
+  const scene = await enrolled();
+  // What `export LD_LIBRARY_PATH=/opt/lib:$LD_LIBRARY_PATH` gives. Git would not start with this for its C library.
+  scene.env.LD_LIBRARY_PATH = "/opt/lib:";
+  const script = "echo 'echo 5' > src/sum.sh; echo marker > libc.so.6";
+  const { json: receipt } = await scene.execute([unseen(script)]);
+  expect(receipt).toMatchObject({ status: "closed", discarded_paths: ["libc.so.6"] });
 });
 
 test("git's filters are the checkout's, whatever the agent makes of them", async () => {
