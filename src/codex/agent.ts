@@ -1,20 +1,23 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Environment, secretNames, withoutNames } from "../documents/secrets.ts";
-import { realPathOf, removeTree } from "../process/files.ts";
+import { makeFolder, realPathOf, removeTree } from "../process/files.ts";
 import { codexHome, codexSettingsFile, codexUsesSecrets, hasInstructions, hasUsersPrograms } from "./home.ts";
 import { hookSettings, type SocketAddress, TOKEN_VARIABLE } from "./hooks.ts";
 import type { Codex } from "./locate.ts";
 import { type Access, sandboxSettings } from "./sandbox.ts";
-import { patchProgram, pathForCodex } from "./search-path.ts";
+import { gitProgram, patchProgram, searchPathsForCodex, searchPathsOf } from "./search-path.ts";
 import { type Setting, settingFlags } from "./settings.ts";
 import { hookGuardKeys } from "./user-hooks.ts";
-import { commandsPath, hidingVariables } from "./variables.ts";
+import { hidingVariables, notSetByUser } from "./variables.ts";
 
 /** Governor's own authority. Codex gets the other secrets, since its provider or login may need any of them. */
 export const NEVER_PASSED = ["GOVERNOR_SIGNING_KEY", "GH_TOKEN", "GITHUB_TOKEN"];
 
+const DEFAULT_PATH = "/usr/bin:/bin";
 const SUPPLIES_FOLDER = ".governor";
+/** Among the supplies, and on the PATH of Codex alone. */
+const OWN_PROGRAMS = "codex";
 const SCHEMA_FILE = "answer-schema.json";
 
 const UNATTENDED: Record<string, Setting> = {
@@ -85,10 +88,18 @@ export function codexAgent(codex: Codex, extraSettings: Record<string, Setting> 
       const withheld = agent.usesSecrets ? [] : secretNames(turn.env, turn.passedVariables);
       // By its real path, because the agent could replace a link that leads to it.
       const env = agentEnvironment({ ...turn, env: { ...withoutNames(turn.env, withheld), CODEX_HOME: codexHome() } });
-      const supplies = supply(codex, turn);
+      const searchPaths = access && searchPathsForCodex(env, access, agent.startsUsersPrograms(cwd));
+      const git = searchPaths && hasUsersPrograms(cwd) ? gitProgram(searchPaths.PATH) : undefined;
+      const supplies = supply(codex, turn, git);
+      const forCommands = notSetByUser(searchPathsOf({ ...env, PATH: `${supplies}:${env.PATH ?? DEFAULT_PATH}` }));
+      const confined = access && {
+        ...access,
+        readOnly: git ? [...access.readOnly, supplies] : access.readOnly,
+        variables: { ...forCommands, ...access.variables },
+      };
       const settings = {
         ...UNATTENDED,
-        ...(access && { ...sandboxSettings(access, cwd), ...commandsPath(`${supplies}:${env.PATH}`) }),
+        ...(confined && sandboxSettings(confined, cwd)),
         ...hookSettings(turn.socket, hookGuardKeys(codexHome())),
         "shell_environment_policy.ignore_default_excludes": true,
         ...hidingVariables([TOKEN_VARIABLE, "GIT_DIR", ...secretNames(env, turn.passedVariables)]),
@@ -101,7 +112,8 @@ export function codexAgent(codex: Codex, extraSettings: Record<string, Setting> 
       if (turn.model) argv.push(`--model=${turn.model}`);
       if (turn.answerSchema) argv.push("--output-schema", join(supplies, SCHEMA_FILE));
       argv.push(...settingFlags(settings), ...(turn.resume ? ["resume", turn.resume] : []), "-");
-      if (access) env.PATH = pathForCodex(env.PATH ?? "", access, agent.startsUsersPrograms(cwd));
+      Object.assign(env, searchPaths);
+      if (git) env.PATH = `${join(supplies, OWN_PROGRAMS)}:${env.PATH}`;
       // Codex holds its first request for a `git status` that only labels it, and that is slow in a fresh workspace.
       // Pointing git elsewhere spares it. The agent's commands do not get the variable.
       if (!hasUsersPrograms(cwd)) env.GIT_DIR = "/dev/null";
@@ -138,12 +150,13 @@ function settingsFor(turn: Turn): Record<string, Setting | undefined> {
 }
 
 /** Writes the files that a turn needs, and gives their folder as Codex sees it. */
-function supply(codex: Codex, { temp, answerSchema }: Turn): string {
+function supply(codex: Codex, { temp, answerSchema }: Turn, git: string | undefined): string {
   const folder = join(temp.host, SUPPLIES_FOLDER);
   // In its last turn the agent may have left a link here, and a write would follow it.
   removeTree(folder);
   mkdirSync(folder);
   writeFileSync(join(folder, "apply_patch"), patchProgram(codex), { mode: 0o755 });
+  if (git) writeFileSync(join(makeFolder(join(folder, OWN_PROGRAMS)), "git"), git, { mode: 0o755 });
   if (answerSchema) writeFileSync(join(folder, SCHEMA_FILE), JSON.stringify(answerSchema));
   return join(temp.inside, SUPPLIES_FOLDER);
 }

@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { isInside, relativeTo } from "../documents/path-scope.ts";
 import { statOf } from "../process/files.ts";
+import type { Command } from "../process/job.ts";
 import type { Codex } from "./locate.ts";
+import { searchPathsForCodex, searchPathsOf } from "./search-path.ts";
 import { type Setting, settingFlags } from "./settings.ts";
 
 const PROFILE = "governor";
@@ -21,12 +23,6 @@ export interface Access {
 /** Codex keeps some names in each writable folder read-only, and runs no command at all when one of them is a link. */
 export function guardedLinksIn(folder: string): string[] {
   return GUARDED_NAMES.filter((name) => statOf(join(folder, name))?.isSymbolicLink());
-}
-
-export function mayWrite({ writable, readOnly }: Access, path: string): boolean {
-  const depthIn = (folders: string[]): number =>
-    Math.max(0, ...folders.filter((folder) => isInside(folder, path)).map((folder) => folder.length));
-  return depthIn(writable) > depthIn(readOnly);
 }
 
 /** A profile, because `-s workspace-write` cannot hide a file. Any `-s` would silently override it. */
@@ -51,7 +47,14 @@ export function sandboxSettings(access: Access, cwd: string): Record<string, Set
 }
 
 /** Runs any command in Codex's sandbox, with no model. */
-export function sandboxedArgv(codex: Codex, access: Access, cwd: string, argv: string[]): string[] {
-  const settings = { ...sandboxSettings(access, cwd), "shell_environment_policy.ignore_default_excludes": true };
-  return [codex.executable, "sandbox", ...settingFlags(settings), "-P", PROFILE, "-C", cwd, "--", ...argv];
+export function sandboxedCommand(codex: Codex, access: Access, { argv, cwd, env }: Command): Command {
+  const settings = {
+    ...sandboxSettings({ ...access, variables: { ...searchPathsOf(env), ...access.variables } }, cwd),
+    "shell_environment_policy.ignore_default_excludes": true,
+  };
+  return {
+    argv: [codex.executable, "sandbox", ...settingFlags(settings), "-P", PROFILE, "-C", cwd, "--", ...argv],
+    cwd,
+    env: { ...env, ...searchPathsForCodex(env, access, true) },
+  };
 }

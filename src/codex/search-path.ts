@@ -1,23 +1,50 @@
 // Codex itself runs outside its sandbox, and looks for git, lsb_release and others on its PATH. A program that the
 // agent left in `node_modules/.bin` or `.venv/bin` would run with Codex's rights, so the two get different PATHs.
+// The same goes for the libraries that those programs load.
 import { isAbsolute, join } from "node:path";
+import { isInside } from "../documents/path-scope.ts";
+import type { Environment } from "../documents/secrets.ts";
 import { shellLine } from "../documents/text.ts";
 import { realPathOf, statOf } from "../process/files.ts";
 import type { Codex } from "./locate.ts";
-import { type Access, mayWrite } from "./sandbox.ts";
+import type { Access } from "./sandbox.ts";
 
 /** An empty PATH would mean the working directory. */
 const NOWHERE = "/dev/null";
 
 /** With no program of the user's to start, bubblewrap is all that Codex cannot do without. */
-export function pathForCodex(usersPath: string, access: Access, startsUsersPrograms: boolean): string {
-  const isNeeded = (folder: string): boolean => startsUsersPrograms || statOf(join(folder, "bwrap")) !== undefined;
+export function searchPathsForCodex(env: Environment, access: Access, startsUsersPrograms: boolean): Environment {
   // By their real paths, because the agent could replace a link that leads to one.
-  const folders = new Set(usersPath.split(":").filter(isAbsolute).filter(isNeeded).map(realPathOf));
-  return [...folders].filter((folder) => !mayWrite(access, folder)).join(":") || NOWHERE;
+  const safe = (folders: string[]): string =>
+    [...new Set(folders.filter(isAbsolute).map(realPathOf))].filter((folder) => !mayWrite(access, folder)).join(":");
+  const isNeeded = (folder: string): boolean => startsUsersPrograms || statOf(join(folder, "bwrap")) !== undefined;
+  return {
+    PATH: safe(env.PATH?.split(":").filter(isNeeded) ?? []) || NOWHERE,
+    LD_LIBRARY_PATH: safe(env.LD_LIBRARY_PATH?.split(":") ?? []) || undefined,
+  };
+}
+
+/** The same variables as the commands are to have them. */
+export function searchPathsOf({ PATH, LD_LIBRARY_PATH }: Environment): Record<string, string> {
+  return { ...(PATH && { PATH }), ...(LD_LIBRARY_PATH && { LD_LIBRARY_PATH }) };
+}
+
+/**
+ * Codex's own `git status` would run the repository's filters among the agent's files. This git turns away the calls
+ * that Codex makes, which all begin alike, and serves the user's hooks.
+ */
+export function gitProgram(codexPath: string | undefined): string | undefined {
+  const git = Bun.which("git", { PATH: codexPath });
+  return git ? `#!/bin/sh\n[ "$2" != safe.bareRepository=explicit ] && exec ${shellLine([git])} "$@"\n` : undefined;
 }
 
 /** Codex offers `apply_patch` to scripts through its own PATH, so commands with another one need this. */
 export function patchProgram({ executable }: Codex): string {
   return `#!/bin/sh\nexec ${shellLine([executable])} --codex-run-as-apply-patch "\${1-$(cat)}"\n`;
+}
+
+function mayWrite({ writable, readOnly }: Access, path: string): boolean {
+  const depthIn = (folders: string[]): number =>
+    Math.max(0, ...folders.filter((folder) => isInside(folder, path)).map((folder) => folder.length));
+  return depthIn(writable) > depthIn(readOnly);
 }

@@ -19,9 +19,10 @@ export function hidingVariables(names: string[]): Record<string, Setting> {
   };
 }
 
-/** The setting that gives commands their PATH, unless the user has given them one. */
-export function commandsPath(path: string): Record<string, Setting> {
-  return usersPolicy().set?.PATH === undefined ? { "shell_environment_policy.set.PATH": path } : {};
+/** Those of the variables that the user has not already set for commands. */
+export function notSetByUser(variables: Record<string, string>): Record<string, string> {
+  const { set = {} } = usersPolicy();
+  return Object.fromEntries(Object.entries(variables).filter(([name]) => set[name] === undefined));
 }
 
 function usersPolicy(): VariablePolicy {

@@ -95,8 +95,11 @@ export function removeTree(path: string): void {
 
 /** Removes the folders above a deleted file that are now empty, as git does. */
 export function pruneEmptyFolders(root: string, path: string): void {
+  const folders = parentFolders(path).map((folder) => join(root, folder));
+  // A link has taken a folder's place, and what lies behind it is not ours.
+  if (folders.some((folder) => statOf(folder)?.isSymbolicLink())) return;
   try {
-    for (const folder of parentFolders(path).reverse()) rmdirSync(join(root, folder));
+    for (const folder of folders.reverse()) rmdirSync(folder);
   } catch {
     // It still holds something, and so do all above it.
   }

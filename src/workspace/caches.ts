@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { isInside } from "../documents/path-scope.ts";
 import { makeFolder, realPathOf, statOf } from "../process/files.ts";
 import { mountPoints } from "../process/linux.ts";
+import { outermost } from "./secrets.ts";
 
 /** Where package managers put what they fetch. */
 const DOWNLOAD_FOLDERS = [
@@ -30,11 +31,15 @@ export function disposableHomeFolders(): string[] {
   const canOverlay = (folder: string): boolean =>
     isOurs(folder) && !mounts.some((mount) => mount !== folder && isInside(folder, mount));
   if (home === "/" || isInside(home, "/tmp") || !isOurs(home)) return [];
-  if (canOverlay(home)) return [home];
+  const elsewhere = linkedCaches(home).filter(
+    (cache) => !isInside(home, cache) && ![home, "/tmp"].some((each) => isInside(cache, each)) && canOverlay(cache),
+  );
+  if (canOverlay(home)) return [home, ...elsewhere];
   return readdirSync(home, { withFileTypes: true })
     .filter((entry) => entry.isDirectory() && (entry.name.startsWith(".") || entry.name === "go"))
     .map((entry) => join(home, entry.name))
-    .filter(canOverlay);
+    .filter(canOverlay)
+    .concat(elsewhere);
 }
 
 /** Those of the download folders that lie in a disposable folder. */
@@ -57,4 +62,10 @@ export function lastingDownloadMounts(disposable: string[], folder: string): str
       ? ["--overlay-src", cache, "--overlay", own("upper"), own("work"), cache]
       : ["--bind", own("upper"), cache];
   });
+}
+
+/** Where links lead that move a cache to a larger disk. */
+function linkedCaches(home: string): string[] {
+  const links = [...DOWNLOAD_FOLDERS, ".local"].map((name) => join(home, name));
+  return outermost(links.filter((link) => statOf(link)?.isSymbolicLink())).filter((to) => statOf(to)?.isDirectory());
 }

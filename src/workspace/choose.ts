@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { type Codex, findBubblewrap } from "../codex/locate.ts";
-import { guardedLinksIn, sandboxedArgv } from "../codex/sandbox.ts";
+import { guardedLinksIn, sandboxedCommand } from "../codex/sandbox.ts";
 import { isInside } from "../documents/path-scope.ts";
 import { Refusal } from "../documents/refusal.ts";
 import { makeFolder, statOf } from "../process/files.ts";
@@ -79,7 +79,7 @@ async function movedCopy(
   if (sandbox === "none") return { workspace: "copy", sandboxed: false };
   const access = { writable: [scratchFolder], readOnly: [], hidden: [], network: false };
   const obstacle = codex
-    ? await failureOf(sandboxedArgv(codex, access, scratchFolder, DO_NOTHING))
+    ? await failureOf(sandboxedCommand(codex, access, { argv: DO_NOTHING, cwd: scratchFolder, env: process.env }).argv)
     : "Codex is not installed";
   if (codex && !obstacle) return { workspace: "copy", codex, sandboxed: true };
   if (sandbox === "best") return { workspace: "copy", sandboxed: false };

@@ -2,15 +2,15 @@
 
 import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Agent } from "../codex/agent.ts";
-import { type Access, sandboxedArgv } from "../codex/sandbox.ts";
+import { type Access, sandboxedCommand } from "../codex/sandbox.ts";
 import { isGlob, isInside } from "../documents/path-scope.ts";
 import type { Environment } from "../documents/secrets.ts";
-import { copyEntry, makeFolder, pruneEmptyFolders, realPathOf } from "../process/files.ts";
+import { copyEntry, makeFolder, pruneEmptyFolders, statOf } from "../process/files.ts";
 import type { Command } from "../process/job.ts";
 import { selfCommand, selfEnvironment } from "../process/self.ts";
 import { mountedCommands, TEMP } from "./bubblewrap.ts";
 import { copyFiles, recordManifest } from "./copy-files.ts";
+import { hostTempFor } from "./host-temp.ts";
 import { isMisnamed, misnamedIn } from "./names.ts";
 import { privateHome, writtenFolder } from "./private-home.ts";
 import { retarget, retargetEnvironment } from "./retarget.ts";
@@ -57,10 +57,12 @@ export async function openMovedCopy(site: Site, folder: string, options: Workspa
     confinement.sandboxed ? writtenFolder(temp, "PNPM_HOME") : undefined,
   );
   finishCopy(folder, options);
+  // Even `git status` writes to the store of Git LFS.
+  const largeFiles = statOf(join(repository.commonFolder, "lfs")) ? [makeFolder(join(root, ".git/lfs"))] : [];
   const shortTemp = shortNameFor(temp);
   const homeVariables = privateHome(root, temp, lockfiles);
 
-  const access = (writable: string[], { readable, writable: own }: Agent["needs"], network: boolean): Access => {
+  const access = (writable: string[], readable: string[], network: boolean): Access => {
     // With the checkout hidden, whatever still leads back to it fails instead of testing the old code. Codex's sandbox
     // shows nothing inside a hidden folder, so the borrowed git objects and Codex itself are left out one level up.
     const originals = readdirSync(repository.root, { withFileTypes: true })
@@ -76,10 +78,9 @@ export async function openMovedCopy(site: Site, folder: string, options: Workspa
       ...originals,
       ...scrubbedSettings(repository).keys(),
     ]);
-    const readOnly = [repository.root, repository.commonFolder, ...readable, ...own].filter((path) =>
-      writable.some((each) => isInside(each, path)),
-    );
-    return { writable: [root, temp, ...writable], readOnly, hidden, network, variables: homeVariables(network) };
+    const readOnly = [dirname(shortTemp)].filter((path) => writable.some((each) => isInside(each, path)));
+    const variables = homeVariables(network);
+    return { writable: [root, temp, ...largeFiles, ...writable], readOnly, hidden, network, variables };
   };
   const adapt = (env: Environment): Environment => retargetEnvironment(env, repository.root, root);
   const kept = (argv: string[], env: Environment): Command => ({
@@ -92,22 +93,17 @@ export async function openMovedCopy(site: Site, folder: string, options: Workspa
     temp: { host: temp, inside: temp },
     files: copyFiles(folder),
     adapt,
-    agentAccess: ({ needs }, network) => (confinement.sandboxed ? access([realPathOf(TEMP)], needs, network) : null),
+    agentAccess: ({ needs }, network) =>
+      confinement.sandboxed ? access(hostTempFor(site, needs), needs.readable, network) : null,
     agentCommand: (_, argv, env) => kept(argv, env),
     confinedCommand(given, env, network) {
       const argv = given.map((word) =>
         isInside(repository.root, word) ? root + word.slice(repository.root.length) : word,
       );
       if (!("codex" in confinement)) return kept(argv, adapt(env));
-      return kept(
-        sandboxedArgv(
-          confinement.codex,
-          access([], { readable: [confinement.codex.installation], writable: [] }, network),
-          root,
-          argv,
-        ),
-        adapt(env),
-      );
+      const allowed = access([], [confinement.codex.installation], network);
+      const sandboxed = sandboxedCommand(confinement.codex, allowed, { argv, cwd: root, env: adapt(env) });
+      return kept(sandboxed.argv, sandboxed.env);
     },
   };
 }

@@ -47,3 +47,11 @@ test("one lane's file is a stray where it would lie behind another's link", () =
   const paths = [changes, layer, strays].map((items) => items.map(({ path }) => path));
   expect(paths).toEqual([["test/a"], ["test/a"], ["test/a/b"]]);
 });
+
+test("a link that takes a folder's place does not lead the clearing of empty folders elsewhere", async () => {
+  const scene = await enrolled({}, { "src/old/deep/note": "a\n" });
+  scene.run("mkdir", "-p", join(scene.folder, "outside/deep"));
+  const script = `rm -r src/old; ln -s ${scene.folder}/outside src/old`;
+  const { json: receipt } = await scene.execute([unseen(script), patch({ "src/sum.sh": FIXED })]);
+  expect([receipt.status, scene.has(join(scene.folder, "outside/deep"))]).toEqual(["closed", true]);
+});

@@ -83,10 +83,19 @@ test("a link that Codex's sandbox cannot work with is refused before any model c
   await expectOrdinaryTask(scene);
 });
 
-test.skipIf(IS_MOVED)("git may write to the store of Git LFS, and that is thrown away", async () => {
+test("git may write to the store of Git LFS, and that is thrown away", async () => {
   const scene = await enrolled();
   scene.write({ ".git/lfs/objects/old": "" });
-  await scene.execute([unseen("touch .git/lfs/objects/new; echo $(ls .git/lfs/objects)"), fix()]);
-  expect(scene.told).toContain("new old");
+  await scene.execute([unseen("mkdir -p .git/lfs/objects; touch .git/lfs/objects/new; echo wrote"), fix()]);
+  expect(scene.told).toContain("wrote\n");
   expect(scene.has(".git/lfs/objects/new")).toBe(false);
+});
+
+test.skipIf(IS_MOVED)("a cache that is a link to another disk takes writes, which are thrown away", async () => {
+  const scene = await enrolled();
+  mkdirSync(join(scene.folder, "disk"));
+  symlinkSync("../disk", join(scene.home, ".cache"));
+  await scene.execute([unseen("touch ~/.cache/new; echo wrote"), fix()]);
+  expect(scene.told).toContain("wrote\n");
+  expect(readdirSync(join(scene.folder, "disk"))).toEqual([]);
 });

@@ -4,7 +4,7 @@ import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { trustHash } from "../../src/codex/hooks.ts";
 import { findCodex } from "../../src/codex/locate.ts";
-import { artifact, CODEX, enrolled, FIXED, IS_MOVED, type Scene, scratchFolder, writeFiles } from "../support/scene.ts";
+import { artifact, CODEX, enrolled, FIXED, IS_MOVED, Scene, scratchFolder, writeFiles } from "../support/scene.ts";
 import { patch, patchText, say, shell, unseen } from "../support/script.ts";
 
 /** The sandbox forbids this write, so only a program that runs outside it can make it. */
@@ -134,4 +134,65 @@ test("git's filters are the checkout's, whatever the agent makes of them", async
   const { json: receipt } = await scene.execute([unseen(script), patch({ "src/sum.sh": FIXED })]);
   expect([receipt.status, scene.has(mark(scene))]).toEqual(["closed", false]);
   expect(artifact(receipt, "changes.patch")).toContain("+QUIET");
+});
+
+test("Codex's own git runs no filter of the agent's, and the user's hook still has git", async () => {
+  const scene = await enrolled({}, { ".gitattributes": "*.md filter=plain\n", "tools/plain": "cat\n" });
+  scene.git("config", "filter.plain.clean", "sh tools/plain");
+  const log = join(scene.folder, "hook.log");
+  const handler = { type: "command", command: `git branch --show-current > ${log}`, timeout: 30, async: false };
+  const key = `${scene.codexHome}/hooks.json:pre_tool_use:0:0`;
+  writeFiles(scene.codexHome, { "hooks.json": JSON.stringify({ hooks: { PreToolUse: [{ hooks: [handler] }] } }) });
+  const planted = ["tools/plain", "$TMPDIR/.governor/codex/git"].map((file) => plant(scene, file)).join("; ");
+  const planting = unseen(`set +e; ${planted}; echo '# Mus' > README.md`);
+  scene.model([planting, shell("ls"), say(), shell("ls src"), patch({ "src/sum.sh": FIXED })], {
+    config: `hooks.state."${key}".trusted_hash = "${trustHash("PreToolUse", handler)}"\n`,
+  });
+  expect((await scene.startExecute().done).json.status).toBe("closed");
+  expect([scene.has(mark(scene)), scene.read(log)]).toEqual([false, "main\n"]);
+});
+
+test("only commands look for libraries where the agent can write", async () => {
+  const scene = await enrolled();
+  const log = join(scene.folder, "codex.log");
+  const codex = findCodex(CODEX).executable;
+  const wrapper = `#!/bin/sh\n[ "$1" = exec ] && echo "$LD_LIBRARY_PATH" > ${log}\nexec "${codex}" "$@"\n`;
+  scene.env.LD_LIBRARY_PATH = `${scene.root}/build/lib:/opt/lib:`;
+  const steps = [shell('echo "$LD_LIBRARY_PATH" | sed "s#$PWD#here#"'), patch({ "src/sum.sh": FIXED })];
+  await scene.execute(steps, {}, "--codex", scene.program("wrapper", wrapper));
+  expect(scene.told).toContain("here/build/lib:/opt/lib:\n");
+  expect(scene.read(log)).toBe("/opt/lib\n");
+});
+
+test("a wrapper around Codex runs nothing that one acceptance command left for the next", async () => {
+  const scene = new Scene().hideBubblewrap();
+  const wrapper = scene.program("wrapper", `#!/bin/sh\nuname >/dev/null\nexec "${scene.folder}/bin/codex" "$@"\n`);
+  scene.env.PATH = `${scene.root}/build/bin:${scene.env.PATH}`;
+  const scripts = { first: plant(scene, "build/bin/uname"), second: "command -v uname | grep build/bin" };
+  const definitions = Object.entries(scripts).map(([id, script]) => ({
+    acceptance_id: id,
+    argv: ["sh", "-c", script],
+  }));
+  await scene.enroll({ acceptance_definitions: definitions });
+  const capsule = { acceptance_ids: Object.keys(scripts) };
+  const flags = ["--codex", wrapper, "--workspace", "copy"];
+  const { json: receipt } = await scene.execute([patch({ "src/sum.sh": FIXED })], capsule, ...flags);
+  expect([receipt.status, scene.has(mark(scene))]).toEqual(["closed", false]);
+});
+
+test("a folder of the PATH in /tmp, as yarn makes one, gives Governor no git of the agent's", async () => {
+  const scene = await enrolled();
+  const folder = scratchFolder("/tmp");
+  scene.env.PATH = `${folder}:${scene.env.PATH}`;
+  expect(await escapesAfter(scene, plant(scene, `${folder}/git`))).toBe("");
+});
+
+test("a checkout in /tmp cannot be moved aside", async () => {
+  const scene = new Scene();
+  const folder = join(scratchFolder("/tmp"), "work");
+  mkdirSync(folder);
+  renameSync(scene.root, join(folder, "app"));
+  scene.root = join(folder, "app");
+  await scene.enroll();
+  expect(await escapesAfter(scene, `perl -e 'rename "${folder}", "${folder}.old"'`)).toBe("");
 });
