@@ -1,24 +1,16 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { type Environment, secretNames, withoutNames } from "../documents/secrets.ts";
-import { makeFolder, realPathOf, removeTree } from "../process/files.ts";
+import { realPathOf } from "../process/files.ts";
 import { codexHome, codexSettingsFile, codexUsesSecrets, hasInstructions, hasUsersPrograms } from "./home.ts";
 import { hookSettings, type SocketAddress, TOKEN_VARIABLE } from "./hooks.ts";
-import type { Codex } from "./locate.ts";
+import { type Codex, startsUsersPrograms } from "./locate.ts";
 import { type Access, sandboxSettings } from "./sandbox.ts";
-import { gitProgram, patchProgram, searchPathsForCodex, searchPathsOf } from "./search-path.ts";
 import { type Setting, settingFlags } from "./settings.ts";
+import { openSupplies, separateSearchPaths } from "./supplies.ts";
 import { hookGuardKeys } from "./user-hooks.ts";
-import { hidingVariables, notSetByUser } from "./variables.ts";
+import { hidingVariables } from "./variables.ts";
 
 /** Governor's own authority. Codex gets the other secrets, since its provider or login may need any of them. */
 export const NEVER_PASSED = ["GOVERNOR_SIGNING_KEY", "GH_TOKEN", "GITHUB_TOKEN"];
-
-const DEFAULT_PATH = "/usr/bin:/bin";
-const SUPPLIES_FOLDER = ".governor";
-/** Among the supplies, and on the PATH of Codex alone. */
-const OWN_PROGRAMS = "codex";
-const SCHEMA_FILE = "answer-schema.json";
 
 const UNATTENDED: Record<string, Setting> = {
   approval_policy: "never",
@@ -75,31 +67,25 @@ export interface Agent {
 
 /** `extraSettings` come last and win, as `doctor` needs for its scripted model. */
 export function codexAgent(codex: Codex, extraSettings: Record<string, Setting> = {}): Agent {
-  const agent: Agent = {
+  const usesSecrets = codexUsesSecrets();
+  return {
     hasSandbox: true,
-    usesSecrets: codexUsesSecrets(),
+    usesSecrets,
     needs: {
       readable: [codex.installation, codex.executable, realPathOf(codexSettingsFile())],
       writable: [codexHome()],
     },
-    startsUsersPrograms: (root) => codex.version === undefined || hasUsersPrograms(root),
+    startsUsersPrograms: (root) => startsUsersPrograms(codex, root),
     launch(turn) {
-      const { access, cwd } = turn;
-      const withheld = agent.usesSecrets ? [] : secretNames(turn.env, turn.passedVariables);
-      // By its real path, because the agent could replace a link that leads to it.
-      const env = agentEnvironment({ ...turn, env: { ...withoutNames(turn.env, withheld), CODEX_HOME: codexHome() } });
-      const searchPaths = access && searchPathsForCodex(env, access, agent.startsUsersPrograms(cwd));
-      const git = searchPaths && hasUsersPrograms(cwd) ? gitProgram(searchPaths.PATH) : undefined;
-      const supplies = supply(codex, turn, git);
-      const forCommands = notSetByUser(searchPathsOf({ ...env, PATH: `${supplies}:${env.PATH ?? DEFAULT_PATH}` }));
-      const confined = access && {
-        ...access,
-        readOnly: git ? [...access.readOnly, supplies] : access.readOnly,
-        variables: { ...forCommands, ...access.variables },
-      };
+      const { cwd, answerSchema } = turn;
+      const supplies = openSupplies(turn.temp);
+      const open = { access: null, env: codexEnvironment(turn, usesSecrets) };
+      const { access, env } = turn.access
+        ? separateSearchPaths(codex, { ...open, access: turn.access, cwd }, supplies)
+        : open;
       const settings = {
         ...UNATTENDED,
-        ...(confined && sandboxSettings(confined, cwd)),
+        ...(access && sandboxSettings(access, cwd)),
         ...hookSettings(turn.socket, hookGuardKeys(codexHome())),
         "shell_environment_policy.ignore_default_excludes": true,
         ...hidingVariables([TOKEN_VARIABLE, "GIT_DIR", ...secretNames(env, turn.passedVariables)]),
@@ -110,17 +96,11 @@ export function codexAgent(codex: Codex, extraSettings: Record<string, Setting> 
       const argv = [codex.executable, "exec", "--json", "--ignore-rules", "--skip-git-repo-check", "-C", cwd];
       if (!access) argv.push("-s", "danger-full-access");
       if (turn.model) argv.push(`--model=${turn.model}`);
-      if (turn.answerSchema) argv.push("--output-schema", join(supplies, SCHEMA_FILE));
+      if (answerSchema) argv.push("--output-schema", supplies.add("answer-schema.json", JSON.stringify(answerSchema)));
       argv.push(...settingFlags(settings), ...(turn.resume ? ["resume", turn.resume] : []), "-");
-      Object.assign(env, searchPaths);
-      if (git) env.PATH = `${join(supplies, OWN_PROGRAMS)}:${env.PATH}`;
-      // Codex holds its first request for a `git status` that only labels it, and that is slow in a fresh workspace.
-      // Pointing git elsewhere spares it. The agent's commands do not get the variable.
-      if (!hasUsersPrograms(cwd)) env.GIT_DIR = "/dev/null";
       return { argv, env };
     },
   };
-  return agent;
 }
 
 export function agentEnvironment({ env, socket }: Turn): Environment {
@@ -136,6 +116,18 @@ export function agentEnvironment({ env, socket }: Turn): Environment {
   };
 }
 
+function codexEnvironment(turn: Turn, usesSecrets: boolean): Environment {
+  const withheld = usesSecrets ? [] : secretNames(turn.env, turn.passedVariables);
+  return {
+    ...agentEnvironment({ ...turn, env: withoutNames(turn.env, withheld) }),
+    // By its real path, because the agent could replace a link that leads to it.
+    CODEX_HOME: codexHome(),
+    // Codex holds its first request for a `git status` that only labels it, and that is slow in a fresh workspace.
+    // Pointing git elsewhere spares it. The agent's commands do not get the variable.
+    ...(!hasUsersPrograms(turn.cwd) && { GIT_DIR: "/dev/null" }),
+  };
+}
+
 function settingsFor(turn: Turn): Record<string, Setting | undefined> {
   return {
     "agents.enabled": Boolean(turn.subagents),
@@ -147,16 +139,4 @@ function settingsFor(turn: Turn): Record<string, Setting | undefined> {
     // Codex's own skills fetch, install and draw things. Without a network they only lengthen each request.
     "skills.bundled.enabled": turn.access?.network === false ? false : undefined,
   };
-}
-
-/** Writes the files that a turn needs, and gives their folder as Codex sees it. */
-function supply(codex: Codex, { temp, answerSchema }: Turn, git: string | undefined): string {
-  const folder = join(temp.host, SUPPLIES_FOLDER);
-  // In its last turn the agent may have left a link here, and a write would follow it.
-  removeTree(folder);
-  mkdirSync(folder);
-  writeFileSync(join(folder, "apply_patch"), patchProgram(codex), { mode: 0o755 });
-  if (git) writeFileSync(join(makeFolder(join(folder, OWN_PROGRAMS)), "git"), git, { mode: 0o755 });
-  if (answerSchema) writeFileSync(join(folder, SCHEMA_FILE), JSON.stringify(answerSchema));
-  return join(temp.inside, SUPPLIES_FOLDER);
 }

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { Refusal } from "../documents/refusal.ts";
 import { readIfPresent, realPathOf, statOf } from "../process/files.ts";
+import { hasUsersPrograms } from "./home.ts";
 
 export interface Codex {
   executable: string;
@@ -36,6 +37,11 @@ export function requireCodex(given?: string): Codex {
     given ? `${given} is not an executable.` : "codex is not on the PATH.",
     "Install it with `npm install -g @openai/codex`, or pass --codex PATH.",
   );
+}
+
+/** Without a package, the executable may be a wrapper. */
+export function startsUsersPrograms({ version }: Codex, repositoryRoot: string): boolean {
+  return version === undefined || hasUsersPrograms(repositoryRoot);
 }
 
 /** Codex's npm package ships one that can mount overlays, which a system's may be too old to do. */

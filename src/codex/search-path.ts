@@ -4,9 +4,7 @@
 import { isAbsolute, join } from "node:path";
 import { isInside } from "../documents/path-scope.ts";
 import type { Environment } from "../documents/secrets.ts";
-import { shellLine } from "../documents/text.ts";
 import { realPathOf, statOf } from "../process/files.ts";
-import type { Codex } from "./locate.ts";
 import type { Access } from "./sandbox.ts";
 
 /** An empty PATH would mean the working directory. */
@@ -27,20 +25,6 @@ export function searchPathsForCodex(env: Environment, access: Access, startsUser
 /** The same variables as the commands are to have them. */
 export function searchPathsOf({ PATH, LD_LIBRARY_PATH }: Environment): Record<string, string> {
   return { ...(PATH && { PATH }), ...(LD_LIBRARY_PATH && { LD_LIBRARY_PATH }) };
-}
-
-/**
- * Codex's own `git status` would run the repository's filters among the agent's files. This git turns away the calls
- * that Codex makes, which all begin alike, and serves the user's hooks.
- */
-export function gitProgram(codexPath: string | undefined): string | undefined {
-  const git = Bun.which("git", { PATH: codexPath });
-  return git ? `#!/bin/sh\n[ "$2" != safe.bareRepository=explicit ] && exec ${shellLine([git])} "$@"\n` : undefined;
-}
-
-/** Codex offers `apply_patch` to scripts through its own PATH, so commands with another one need this. */
-export function patchProgram({ executable }: Codex): string {
-  return `#!/bin/sh\nexec ${shellLine([executable])} --codex-run-as-apply-patch "\${1-$(cat)}"\n`;
 }
 
 function mayWrite({ writable, readOnly }: Access, path: string): boolean {
