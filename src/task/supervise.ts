@@ -8,7 +8,6 @@ import {
   type ToolCall,
   unreadableCall,
 } from "../codex/hooks.ts";
-import { Refusal } from "../documents/refusal.ts";
 import { UNGOVERNED } from "../gate/case.ts";
 import { answerMishap } from "../gate/fallback.ts";
 import { openHookSocket } from "../gate/socket.ts";
@@ -136,7 +135,7 @@ class Supervisor implements Disposable {
   private async answer(event: HookEvent | undefined): Promise<HookAnswer> {
     switch (event?.type) {
       case undefined:
-        return this.turnAway(unreadableCall(), malformedEvent());
+        return this.answerMalformed();
       case "session":
         if (!this.sessionHooked) this.witness({ hook: true });
         this.sessionHooked = true;
@@ -164,17 +163,16 @@ class Supervisor implements Disposable {
     await Promise.all([this.setting.ready, this.vigil.looked]);
     this.vigil.callAsked(call);
     this.stop(this.setting.meter.overrun());
-    if (this.signal.aborted)
-      return this.turnAway(call, new Refusal("usage", "The task has been stopped.", "Make no more calls."));
+    if (this.signal.aborted) return { refusal: "The task has been stopped." };
     const { refusal, note } = this.setting.judge(call);
     if (!refusal) this.vigil.callAllowed(call);
     return { refusal, note: [note, this.vigil.takeNotes()].filter(Boolean).join("\n") };
   }
 
-  /** Refuses a call that never reaches the gate's policies, and records that. */
-  private turnAway(call: ToolCall, error: Refusal): HookAnswer {
+  private answerMalformed(): HookAnswer {
     const { ledger, address, laneId } = this.setting;
-    return answerMishap(ledger, { authority: UNGOVERNED, address, laneId }, { error, call, intent: undefined });
+    const mishap = { error: malformedEvent(), call: unreadableCall(), intent: undefined };
+    return answerMishap(ledger, { authority: UNGOVERNED, address, laneId }, mishap);
   }
 
   /** The response that crosses the cap may be the last one, and finished work stands. Any more work is stopped. */

@@ -180,14 +180,3 @@ test("the socket turns away a wrong token unheard, and denies and records a malf
     "ALLOW Bash",
   ]);
 });
-
-test("the call that finds its task stopped is recorded as denied", async () => {
-  const scene = await enrolled();
-  scene.model(() => shell("ls"));
-  const { json: receipt } = await scene.startExecute().done;
-  expect(receipt).toMatchObject({ reason: "loop_detected", gate: { denied: 1 } });
-  expect(recordsOf(receipt).at(-1)).toMatchObject({
-    summary: "ls",
-    reason: expect.stringContaining("has been stopped"),
-  });
-});
