@@ -120,8 +120,8 @@ function codexEnvironment(turn: Turn, usesSecrets: boolean): Environment {
   const withheld = usesSecrets ? [] : secretNames(turn.env, turn.passedVariables);
   return {
     ...agentEnvironment({ ...turn, env: withoutNames(turn.env, withheld) }),
-    // By its real path, because the agent could replace a link that leads to it.
-    CODEX_HOME: codexHome(),
+    // Not the workspace's copy of it. The default is left unnamed, or Codex would neither create it nor trust its hooks.
+    ...((turn.env.CODEX_HOME || turn.env.HOME !== process.env.HOME) && { CODEX_HOME: codexHome() }),
     // Codex holds its first request for a `git status` that only labels it, and that is slow in a fresh workspace.
     // Pointing git elsewhere spares it. The agent's commands do not get the variable.
     ...(!hasUsersPrograms(turn.cwd) && { GIT_DIR: "/dev/null" }),

@@ -67,5 +67,6 @@ export function hasInstructions(repositoryRoot: string): boolean {
 /** Whether Codex may start programs of the user's own, such as hooks and MCP servers. They inherit its environment. */
 export function hasUsersPrograms(repositoryRoot: string): boolean {
   const files = [join(codexHome(), HOOKS_FILE), join(repositoryRoot, ".codex"), "/etc/codex"];
-  return files.some((file) => statOf(file)) || /hooks|notify|plugins\.|command|bedrock/.test(codexSettingsText());
+  const settings = codexSettingsText().replace(/^\s*#.*/gm, "");
+  return files.some((file) => statOf(file)) || /hooks|notify|plugins\.|command|bedrock/.test(settings);
 }

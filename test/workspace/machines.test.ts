@@ -1,8 +1,10 @@
 // Machines as people set them up, with dotfiles managers, version managers and links.
 import { expect, test } from "bun:test";
-import { mkdirSync, readdirSync, renameSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { trustHash } from "../../src/codex/hooks.ts";
 import { findCodex } from "../../src/codex/locate.ts";
+import { shellLine } from "../../src/documents/text.ts";
 import { CODEX, enrolled, FIXED, IS_MOVED, Scene, writeFiles } from "../support/scene.ts";
 import { patch, say, shell, unseen } from "../support/script.ts";
 
@@ -45,6 +47,35 @@ test.each(["home", "root"])("a login that Codex renews through a link into the %
   const steps = [unseen(`echo spoilt > ${login}`), fix()];
   const { json: receipt } = await scene.execute(steps, {}, "--codex", scene.program("renewing", renewing));
   expect([receipt.status, JSON.parse(scene.read(login)).OPENAI_API_KEY]).toEqual(["closed", "renewed"]);
+});
+
+test("a machine with no Codex home yet runs a task", async () => {
+  const scene = await enrolled();
+  scene.model([fix()]);
+  // The settings reach Codex as flags, as they would in a CI job.
+  const settings = scene.read(join(scene.codexHome, "config.toml")).trim().split("\n");
+  const flags = shellLine(settings.flatMap((setting) => ["-c", setting]));
+  const wrapper = `#!/bin/sh\nverb=$1; shift\nexec "${findCodex(CODEX).executable}" $verb ${flags} "$@"\n`;
+  rmSync(scene.codexHome, { recursive: true });
+  expect((await scene.startExecute({}, "--codex", scene.program("codex", wrapper)).done).json.status).toBe("closed");
+});
+
+test("the user's hooks stay trusted when the Codex home is a link", async () => {
+  const scene = await enrolled();
+  const log = join(scene.folder, "hook.log");
+  const handler = { type: "command", command: `echo ran > ${log}`, timeout: 30, async: false };
+  writeFiles(scene.codexHome, { "hooks.json": JSON.stringify({ hooks: { PreToolUse: [{ hooks: [handler] }] } }) });
+  moveBehindLink(scene.codexHome, join(scene.home, "dotfiles/codex"));
+  const key = `${scene.codexHome}/hooks.json:pre_tool_use:0:0`;
+  scene.model([fix()], { config: `hooks.state."${key}".trusted_hash = "${trustHash("PreToolUse", handler)}"\n` });
+  expect([(await scene.startExecute().done).json.status, scene.read(log)]).toEqual(["closed", "ran\n"]);
+});
+
+test("a comment in config.toml takes no writes from the home folder", async () => {
+  const scene = await enrolled();
+  scene.model([unseen("mkdir ~/.tool && echo made-$((1 + 1))"), fix()], { config: "# notify = [a command]\n" });
+  await scene.startExecute().done;
+  expect(scene.told).toContain("made-2");
 });
 
 test("a thread that is kept behind a link can be resumed", async () => {

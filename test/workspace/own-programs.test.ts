@@ -143,7 +143,7 @@ test("Codex's own git runs no filter of the agent's, and the user's hook still h
   const handler = { type: "command", command: `git branch --show-current > ${log}`, timeout: 30, async: false };
   const key = `${scene.codexHome}/hooks.json:pre_tool_use:0:0`;
   writeFiles(scene.codexHome, { "hooks.json": JSON.stringify({ hooks: { PreToolUse: [{ hooks: [handler] }] } }) });
-  const planted = ["tools/plain", "$TMPDIR/.governor/codex/git"].map((file) => plant(scene, file)).join("; ");
+  const planted = ["tools/plain", "$TMPDIR/.governor/own/git"].map((file) => plant(scene, file)).join("; ");
   const planting = unseen(`set +e; ${planted}; echo '# Mus' > README.md`);
   scene.model([planting, shell("ls"), say(), shell("ls src"), patch({ "src/sum.sh": FIXED })], {
     config: `hooks.state."${key}".trusted_hash = "${trustHash("PreToolUse", handler)}"\n`,
