@@ -136,6 +136,17 @@ test("git's filters are the checkout's, whatever the agent makes of them", async
   expect(artifact(receipt, "changes.patch")).toContain("+QUIET");
 });
 
+test.each([
+  ["tr a-z A-Z < %f", "+NEW"],
+  ["cat; echo %f", "+new\n src/note.txt\n"],
+])("the filter `%s` gets the agent's content and the file's own name", async (filter, stored) => {
+  const scene = await enrolled({}, { ".gitattributes": "*.txt filter=named\n", "src/note.txt": "old\n" });
+  scene.git("config", "filter.named.clean", filter);
+  const { json: receipt } = await scene.execute([patch({ "src/sum.sh": FIXED, "src/note.txt": "new" })]);
+  expect([receipt.status, scene.read("src/note.txt")]).toEqual(["closed", "new\n"]);
+  expect(artifact(receipt, "changes.patch")).toContain(stored);
+});
+
 test("Codex's own git runs no filter of the agent's, and the user's hook still has git", async () => {
   const scene = await enrolled({}, { ".gitattributes": "*.md filter=plain\n", "tools/plain": "cat\n" });
   scene.git("config", "filter.plain.clean", "sh tools/plain");
