@@ -14,7 +14,7 @@ const FOLDER = ".governor";
 const DEFAULT_PATH = "/usr/bin:/bin";
 
 /** Its paths are as Codex sees them. */
-export interface Supplies {
+interface Supplies {
   folder: string;
   add(name: string, content: string): string;
 }

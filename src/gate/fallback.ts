@@ -10,7 +10,7 @@ import { gateDecided } from "./decisions.ts";
 import { answerOf, isRecorded, recordOf } from "./hearing.ts";
 import { type Intent, isPlainRead, unreadIntent } from "./intent.ts";
 
-export interface Mishap {
+interface Mishap {
   error: unknown;
   call: ToolCall;
   /** Undefined when the failure came before the call was read. */

@@ -1,11 +1,11 @@
+import { IS_MAC } from "./platform.ts";
 import type { ProcessInfo, ProcessTable } from "./table.ts";
 
 /** For systems without /proc or subreapers, such as macOS. An orphan that clears its environment escapes it. */
 export const portableTable: ProcessTable = {
   list: () => describe("-A"),
   find: (pid) => describe("-p", String(pid))[0],
-  environmentHolds: (pid, text) =>
-    ps(process.platform === "darwin" ? "-E" : "e", "-ww", "-o", "command=", "-p", String(pid)).includes(text),
+  environmentHolds: (pid, text) => ps(IS_MAC ? "-E" : "e", "-ww", "-o", "command=", "-p", String(pid)).includes(text),
   signal(target, signal) {
     if (portableTable.find(target.pid)?.started === target.started) process.kill(target.pid, signal);
   },

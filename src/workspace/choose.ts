@@ -6,6 +6,7 @@ import { isInside } from "../documents/path-scope.ts";
 import { Refusal } from "../documents/refusal.ts";
 import { makeFolder, statOf } from "../process/files.ts";
 import { mountPoints } from "../process/linux.ts";
+import { IS_MAC } from "../process/platform.ts";
 import type { Repository } from "../repo/locate.ts";
 import { outsideEditableInstall } from "./retarget.ts";
 import type { Confinement } from "./workspace.ts";
@@ -52,9 +53,9 @@ export async function chooseConfinement(
   return movedCopy(root, wish, own("sandbox"));
 }
 
-/** Every command of the agent's would fail. A copy makes a folder of a linked `.git`, so that one does no harm. */
+/** On Linux every command of the agent's would fail. A copy makes a folder of a linked `.git`, so that one does no harm. */
 export function requireSandboxable({ root }: Repository): void {
-  const link = guardedLinksIn(root).find((name) => name !== ".git");
+  const link = !IS_MAC && guardedLinksIn(root).find((name) => name !== ".git");
   if (!link) return;
   throw new Refusal(
     "sandbox_unavailable",

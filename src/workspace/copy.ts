@@ -7,6 +7,7 @@ import { isGlob, isInside } from "../documents/path-scope.ts";
 import type { Environment } from "../documents/secrets.ts";
 import { copyEntry, makeFolder, pruneEmptyFolders, statOf } from "../process/files.ts";
 import type { Command } from "../process/job.ts";
+import { IS_MAC } from "../process/platform.ts";
 import { selfCommand, selfEnvironment } from "../process/self.ts";
 import { mountedCommands, TEMP } from "./bubblewrap.ts";
 import { copyFiles, recordManifest } from "./copy-files.ts";
@@ -21,8 +22,7 @@ import { mirrorFolder } from "./upper-layer.ts";
 import type { Site, Workspace, WorkspaceOptions } from "./workspace.ts";
 
 /** By reflink where the file system has it. Never by hard link, which would share writes with the original. */
-const COPY =
-  process.platform === "darwin" ? ["cp", "-c", "-pR"] : ["cp", "-a", "--no-preserve=ownership", "--reflink=auto"];
+const COPY = IS_MAC ? ["cp", "-c", "-pR"] : ["cp", "-a", "--no-preserve=ownership", "--reflink=auto"];
 const NAMES_PER_COPY = 1000;
 
 /** With bubblewrap the copy takes the checkout's place, so every absolute path leads into it. */

@@ -1,11 +1,12 @@
 // A running agent can put a link in place of a folder after its files were listed. Governor would follow that link with
 // its own rights, and copy a hidden file to where the agent reads it.
+
 import { chmodSync, closeSync, constants, fstatSync, openSync, readlinkSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { makeFolder, removeTree, statOf } from "../process/files.ts";
+import { IS_MAC } from "../process/platform.ts";
 import type { Layer } from "../repo/checkout.ts";
 
-const IS_MAC = process.platform === "darwin";
 /** Refuses a link anywhere in the path. Linux has no such flag, but tells where an open file really lies. */
 const MAC_NOFOLLOW_ANY = 0x20000000;
 const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | (IS_MAC ? MAC_NOFOLLOW_ANY : constants.O_NOFOLLOW);

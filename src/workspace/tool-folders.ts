@@ -5,6 +5,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { childPath, isInside, parentFolders } from "../documents/path-scope.ts";
 import { readIfPresent, realPathOf } from "../process/files.ts";
+import { IS_MAC } from "../process/platform.ts";
 import { lockedCrates, lockedGitCrates, lockedModules, lockedTarballs } from "./lockfiles.ts";
 import { namesIn } from "./upper-layer.ts";
 
@@ -18,7 +19,6 @@ export interface Borrowing {
   copied?(): string[];
 }
 
-const IS_MAC = process.platform === "darwin";
 const CACHES = IS_MAC ? "Library/Caches" : ".cache";
 /** These fail or complain on a cache that they can only read. */
 const UNSHARED_CACHES = ["go-build", "pip", "uv", "pnpm", "yarn", "Yarn"];
