@@ -19,6 +19,14 @@ describe.each([
     expect(await child.stdout.text()).toBe("polite\n");
   });
 
+  test("a child that starts after the first SIGTERM gets one too", async () => {
+    const sleep = uniqueSleep();
+    const child = Bun.spawn(["sh", "-c", `sleep ${sleep}; sleep ${sleep}; echo $?`], { stderr: "ignore" });
+    await until(() => processesWith(`sleep\0${sleep}`).length === 1);
+    expect(await new Family({ root: table.find(child.pid) }, table).reap(20_000)).toBe(0);
+    expect(await child.stdout.text()).toBe("143\n");
+  });
+
   test("a process that merely has a member's old pid is left alone", async () => {
     const stranger = Bun.spawn(["sleep", "600"]);
     const former = { pid: stranger.pid, started: table.find(stranger.pid).started - 5000 };
