@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { sha256 } from "../../../src/documents/hash.ts";
 import { checkRun, failure } from "../github-server.ts";
@@ -163,11 +163,10 @@ test.concurrent("a git that cannot repeat the merge is named, and a newer one co
   github.before = (call) => call === MERGE && github.commit("main", { "other.txt": "moved\n" });
   const old = `#!/bin/sh\ncase "$*" in *--no-messages*) exit 129;; esac\nexec "${Bun.which("git")}" "$@"\n`;
   const wrapper = scene.program("git", old);
-  const { PATH } = scene.env;
-  scene.env.PATH = `${dirname(wrapper)}:${PATH}`;
+  scene.env.PATH = `${dirname(wrapper)}:${scene.env.PATH}`;
   const state = await deliver("MergeAndSync");
   expect(state).toMatchObject({ reason: "merge_unchecked", next_action: expect.stringContaining("2.38") });
-  scene.env.PATH = PATH;
+  rmSync(wrapper);
   expect((await again()).status).toBe("Completed");
 });
 
