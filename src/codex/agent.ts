@@ -79,10 +79,10 @@ export function codexAgent(codex: Codex, extraSettings: Record<string, Setting> 
     launch(turn) {
       const { cwd, answerSchema } = turn;
       const supplies = openSupplies(turn.temp);
-      const open = { access: null, env: codexEnvironment(turn, usesSecrets) };
+      const ambient = codexEnvironment(turn, usesSecrets);
       const { access, env } = turn.access
-        ? separateSearchPaths(codex, { ...open, access: turn.access, cwd }, supplies)
-        : open;
+        ? separateSearchPaths(codex, { access: turn.access, env: ambient, cwd }, supplies)
+        : { access: null, env: ambient };
       const settings = {
         ...UNATTENDED,
         ...(access && sandboxSettings(access, cwd)),

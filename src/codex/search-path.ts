@@ -1,10 +1,10 @@
 // Codex itself runs outside its sandbox, and looks for git, lsb_release and others on its PATH. A program that the
 // agent left in `node_modules/.bin` or `.venv/bin` would run with Codex's rights, so the two get different PATHs.
 // The same goes for the libraries that those programs load.
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { isInside } from "../documents/path-scope.ts";
 import type { Environment } from "../documents/secrets.ts";
-import { realPathOf, statOf } from "../process/files.ts";
+import { absoluteFoldersOn, realPathOf, statOf } from "../process/files.ts";
 import type { Access } from "./sandbox.ts";
 
 /** An empty PATH would mean the working directory. */
@@ -14,11 +14,11 @@ const NOWHERE = "/dev/null";
 export function searchPathsForCodex(env: Environment, access: Access, startsUsersPrograms: boolean): Environment {
   // By their real paths, because the agent could replace a link that leads to one.
   const safe = (folders: string[]): string =>
-    [...new Set(folders.filter(isAbsolute).map(realPathOf))].filter((folder) => !mayWrite(access, folder)).join(":");
+    [...new Set(folders.map(realPathOf))].filter((folder) => !mayWrite(access, folder)).join(":");
   const isNeeded = (folder: string): boolean => startsUsersPrograms || statOf(join(folder, "bwrap")) !== undefined;
   return {
-    PATH: safe(env.PATH?.split(":").filter(isNeeded) ?? []) || NOWHERE,
-    LD_LIBRARY_PATH: safe(env.LD_LIBRARY_PATH?.split(":") ?? []) || undefined,
+    PATH: safe(absoluteFoldersOn(env.PATH).filter(isNeeded)) || NOWHERE,
+    LD_LIBRARY_PATH: safe(absoluteFoldersOn(env.LD_LIBRARY_PATH)) || undefined,
   };
 }
 

@@ -16,7 +16,7 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { parentFolders } from "../documents/path-scope.ts";
 import { hasErrorCode } from "../documents/refusal.ts";
 
@@ -51,6 +51,11 @@ export function realPathOf(path: string): string {
   } catch {
     return path === dirname(path) ? path : join(realPathOf(dirname(path)), basename(path));
   }
+}
+
+/** Of a PATH or the like. A relative entry would lead into the working directory, as does the empty one of `/opt/lib:`. */
+export function absoluteFoldersOn(searchPath: string | undefined): string[] {
+  return searchPath?.split(":").filter(isAbsolute) ?? [];
 }
 
 /** Readers see the old content or the new, never a part. */

@@ -2,6 +2,7 @@
 
 import { dlopen } from "bun:ffi";
 import { closeSync, openSync, readdirSync, readFileSync, readSync } from "node:fs";
+import { isInside } from "../documents/path-scope.ts";
 import { readIfPresent } from "./files.ts";
 import type { ProcessInfo, ProcessTable } from "./table.ts";
 
@@ -93,6 +94,11 @@ export function mountPoints(): string[] {
     text.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
   const lines = readFileSync("/proc/self/mountinfo", "utf8").trimEnd().split("\n");
   return lines.map((line) => unescapeOctal(line.split(" ")[4] ?? ""));
+}
+
+/** The kernel refuses an overlay on a folder with a mount beneath it. */
+export function mountBeneath(folder: string, mounts = mountPoints()): string | undefined {
+  return mounts.find((mount) => mount !== folder && isInside(folder, mount));
 }
 
 /** What is known to decide whether this process may make namespaces and mounts. Elsewhere it is all blank. */

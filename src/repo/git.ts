@@ -1,7 +1,7 @@
-import { isAbsolute } from "node:path";
 import { hasErrorCode, Refusal } from "../documents/refusal.ts";
 import { type Environment, withoutNames } from "../documents/secrets.ts";
 import { shellLine } from "../documents/text.ts";
+import { absoluteFoldersOn } from "../process/files.ts";
 
 /** Keeps git from running the repository's own programs and from writing beside the Owner's index. */
 const INERT_SETTINGS = [
@@ -68,7 +68,10 @@ export function spawnGit<Input extends "pipe" | "ignore" | Buffer>(
   stdin: Input,
   outputFile?: string,
 ): Bun.Subprocess<Input, "pipe", "pipe"> {
-  const [PATH, LD_LIBRARY_PATH] = [absoluteEntriesOf("PATH"), absoluteEntriesOf("LD_LIBRARY_PATH")];
+  // Git is also run among the agent's files.
+  const [PATH, LD_LIBRARY_PATH] = [process.env.PATH, process.env.LD_LIBRARY_PATH].map(
+    (searchPath) => absoluteFoldersOn(searchPath).join(":") || undefined,
+  );
   try {
     return Bun.spawn(["git", "--no-optional-locks", "--literal-pathspecs", ...INERT_SETTINGS, ...args], {
       cwd,
@@ -89,9 +92,4 @@ export function spawnGit<Input extends "pipe" | "ignore" | Buffer>(
 /** The records of a command that was given -z. */
 export function records(output: string): string[] {
   return output.split("\0").slice(0, -1);
-}
-
-/** Git is also run among the agent's files. A relative entry would lead there, as does the empty one of `/opt/lib:`. */
-function absoluteEntriesOf(searchPath: string): string | undefined {
-  return process.env[searchPath]?.split(":").filter(isAbsolute).join(":") || undefined;
 }

@@ -9,7 +9,7 @@ import { isInside, parentFolders, relativeTo } from "../documents/path-scope.ts"
 import type { Environment } from "../documents/secrets.ts";
 import { realPathOf, statOf } from "../process/files.ts";
 import type { Command } from "../process/job.ts";
-import { mountPoints } from "../process/linux.ts";
+import { mountBeneath } from "../process/linux.ts";
 import { disposableHomeFolders, lastingDownloadMounts } from "./caches.ts";
 import { type Loan, loanTo } from "./loan.ts";
 import { scrubbedSettings } from "./scrub.ts";
@@ -58,10 +58,8 @@ export function mountedCommands(
     return ["--ro-bind", join(folder, `settings-${index}`), file];
   });
   const caches = disposableHomeFolders();
-  // Even `git status` writes to the store of Git LFS. The kernel refuses an overlay with a mount beneath it.
-  const largeFiles = [join(commonFolder, "lfs")].filter(
-    (path) => statOf(path)?.isDirectory() && !mountPoints().some((mount) => mount.startsWith(`${path}/`)),
-  );
+  // Even `git status` writes to the store of Git LFS.
+  const largeFiles = [join(commonFolder, "lfs")].filter((path) => statOf(path)?.isDirectory() && !mountBeneath(path));
   let downloads: string[] | undefined;
 
   /** Later mounts lie over earlier ones, and every source is read from the host. */

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { isInside } from "../documents/path-scope.ts";
 import { makeFolder, realPathOf, statOf } from "../process/files.ts";
-import { mountPoints } from "../process/linux.ts";
+import { mountBeneath, mountPoints } from "../process/linux.ts";
 import { outermost } from "./secrets.ts";
 
 /** Where package managers put what they fetch. */
@@ -27,9 +27,7 @@ export function disposableHomeFolders(): string[] {
   const home = realPathOf(homedir());
   const mounts = mountPoints();
   const isOurs = (folder: string): boolean => statOf(folder)?.uid === process.getuid?.();
-  // The kernel refuses an overlay on a folder with a mount beneath it.
-  const canOverlay = (folder: string): boolean =>
-    isOurs(folder) && !mounts.some((mount) => mount !== folder && isInside(folder, mount));
+  const canOverlay = (folder: string): boolean => isOurs(folder) && !mountBeneath(folder, mounts);
   if (home === "/" || isInside(home, "/tmp") || !isOurs(home)) return [];
   const elsewhere = linkedCaches(home).filter(
     (cache) => !isInside(home, cache) && ![home, "/tmp"].some((each) => isInside(cache, each)) && canOverlay(cache),

@@ -2,10 +2,9 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { type Codex, findBubblewrap } from "../codex/locate.ts";
 import { guardedLinksIn, sandboxedCommand } from "../codex/sandbox.ts";
-import { isInside } from "../documents/path-scope.ts";
 import { Refusal } from "../documents/refusal.ts";
 import { makeFolder, statOf } from "../process/files.ts";
-import { mountPoints } from "../process/linux.ts";
+import { mountBeneath } from "../process/linux.ts";
 import { IS_MAC } from "../process/platform.ts";
 import type { Repository } from "../repo/locate.ts";
 import { outsideEditableInstall } from "./retarget.ts";
@@ -93,7 +92,7 @@ async function movedCopy(
 
 /** With any of these the mount may succeed, and the view be wrong or of no use to Codex's sandbox. */
 function overlayObstacle(root: string): string | undefined {
-  const mount = mountPoints().find((point) => point !== root && isInside(root, point));
+  const mount = mountBeneath(root);
   if (mount) return `${mount} is a mount inside the repository`;
   if (statOf(join(root, ".git"))?.isSymbolicLink()) return `${root}/.git is a link`;
   return statSync(root).uid === process.getuid?.() ? undefined : `${root} belongs to another user`;

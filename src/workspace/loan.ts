@@ -1,12 +1,12 @@
 // What an agent's commands may write in a mounted workspace. The agent's own program runs with no sandbox, so
 // whatever it starts must stay out of their reach.
 import { homedir } from "node:os";
-import { dirname, isAbsolute, join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Agent } from "../codex/agent.ts";
 import { lastingFoldersOf } from "../codex/home.ts";
 import { guardedLinksIn } from "../codex/sandbox.ts";
 import { isInside } from "../documents/path-scope.ts";
-import { realPathOf } from "../process/files.ts";
+import { absoluteFoldersOn, realPathOf } from "../process/files.ts";
 import { downloadFolders } from "./caches.ts";
 import { outermost } from "./secrets.ts";
 
@@ -53,7 +53,7 @@ export function loanTo(agent: Agent, { root, temp, disposable, bubblewrap }: Len
 }
 
 function usersPrograms(): string[] {
-  const onPath = process.env.PATH?.split(":").filter(isAbsolute) ?? [];
+  const onPath = absoluteFoldersOn(process.env.PATH);
   return [...onPath, ...INSTALLED_PROGRAMS.map((name) => join(homedir(), name))].map(realPathOf);
 }
 

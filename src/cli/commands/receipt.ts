@@ -1,17 +1,16 @@
 import { shortHash } from "../../documents/hash.ts";
 import { printable, truncate } from "../../documents/text.ts";
 import { type Receipt, receiptIssued } from "../../receipts/receipt.ts";
-import { findRepository } from "../../repo/locate.ts";
 import type { TaskReceipt } from "../../task/receipt.ts";
 import type { Invocation, Outcome } from "../command.ts";
-import { openState, repositoryFrom } from "../state.ts";
+import { openState } from "../state.ts";
+import { listedProject } from "./listed-project.ts";
 
 const DEFAULT_LIMIT = 50;
 
 export async function list(invocation: Invocation): Promise<Outcome> {
   const limit = invocation.count("limit") ?? DEFAULT_LIMIT;
-  const repository = invocation.has("repo") ? repositoryFrom(invocation) : findRepository(".");
-  const project = invocation.has("all") ? undefined : repository?.projectId;
+  const project = listedProject(invocation);
   const found = (await openState()).recent(receiptIssued, { project, limit: limit + 1 });
   const receipts = found.slice(0, limit).map(({ subject, data }) => {
     const { schema_version, status, reason, ended_at, output_dir, result, message } = data as Receipt & {
