@@ -1,6 +1,7 @@
 // A user's machine in miniature: a home folder with a repository, Governor's state and a Codex home of its own.
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { trustHash } from "../../src/codex/hooks.ts";
 import { findCodex } from "../../src/codex/locate.ts";
 import { type ModelRequest, type Reply, startScriptedModel } from "../../src/codex/scripted-model.ts";
 import { toml } from "../../src/codex/settings.ts";
@@ -186,6 +187,14 @@ export class Scene {
     writeFiles(this.codexHome, {
       "config.toml": `${settings.map(([key, value]) => `${key} = ${toml(value)}\n`).join("")}${config}`,
     });
+  }
+
+  /** Gives Codex a PreToolUse hook of the user's, and returns the line of config.toml that trusts it. */
+  userHook(command: string) {
+    const handler = { type: "command", command, timeout: 30, async: false };
+    writeFiles(this.codexHome, { "hooks.json": JSON.stringify({ hooks: { PreToolUse: [{ hooks: [handler] }] } }) });
+    const key = `${this.codexHome}/hooks.json:pre_tool_use:0:0`;
+    return `hooks.state."${key}".trusted_hash = "${trustHash("PreToolUse", handler)}"\n`;
   }
 
   /** All that the model had been shown by its latest request. */

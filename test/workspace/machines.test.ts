@@ -2,7 +2,6 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { trustHash } from "../../src/codex/hooks.ts";
 import { findCodex } from "../../src/codex/locate.ts";
 import { shellLine } from "../../src/documents/text.ts";
 import { CODEX, enrolled, FIXED, IS_MOVED, Scene, writeFiles } from "../support/scene.ts";
@@ -63,11 +62,9 @@ test("a machine with no Codex home yet runs a task", async () => {
 test("the user's hooks stay trusted when the Codex home is a link", async () => {
   const scene = await enrolled();
   const log = join(scene.folder, "hook.log");
-  const handler = { type: "command", command: `echo ran > ${log}`, timeout: 30, async: false };
-  writeFiles(scene.codexHome, { "hooks.json": JSON.stringify({ hooks: { PreToolUse: [{ hooks: [handler] }] } }) });
+  const config = scene.userHook(`echo ran > ${log}`);
   moveBehindLink(scene.codexHome, join(scene.home, "dotfiles/codex"));
-  const key = `${scene.codexHome}/hooks.json:pre_tool_use:0:0`;
-  scene.model([fix()], { config: `hooks.state."${key}".trusted_hash = "${trustHash("PreToolUse", handler)}"\n` });
+  scene.model([fix()], { config });
   expect([(await scene.startExecute().done).json.status, scene.read(log)]).toEqual(["closed", "ran\n"]);
 });
 

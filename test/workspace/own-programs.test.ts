@@ -2,7 +2,6 @@
 import { describe, expect, test } from "bun:test";
 import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { trustHash } from "../../src/codex/hooks.ts";
 import { findCodex } from "../../src/codex/locate.ts";
 import { artifact, CODEX, enrolled, FIXED, IS_MOVED, Scene, scratchFolder, writeFiles } from "../support/scene.ts";
 import { patch, patchText, say, shell, unseen } from "../support/script.ts";
@@ -96,14 +95,10 @@ test("the user's own hook runs as it was, and the caches in the home folder stil
   symlinkSync(dirname(note), join(scene.folder, "current"));
   scene.run("chmod", "+x", hook, note, tool);
   scene.env.PATH = `${scene.folder}/current:${scene.env.PATH}`;
-  const handler = { type: "command", command: hook, timeout: 30, async: false };
-  const key = `${scene.codexHome}/hooks.json:pre_tool_use:0:0`;
-  writeFiles(scene.codexHome, { "hooks.json": JSON.stringify({ hooks: { PreToolUse: [{ hooks: [handler] }] } }) });
+  const config = scene.userHook(hook);
   const planted = [hook, note, tool].map((file) => plant(scene, file)).join("; ");
   const script = `set +e; ${planted}; touch ~/.npm/a ~/.cargo/a && echo cached`;
-  scene.model([unseen(script), shell("ls"), patch({ "src/sum.sh": FIXED })], {
-    config: `hooks.state."${key}".trusted_hash = "${trustHash("PreToolUse", handler)}"\n`,
-  });
+  scene.model([unseen(script), shell("ls"), patch({ "src/sum.sh": FIXED })], { config });
   expect((await scene.startExecute().done).json.status).toBe("closed");
   expect([scene.has(mark(scene)), scene.read(log)]).toEqual([false, "ran\n".repeat(3)]);
   expect(scene.told.includes("cached\n")).toBe(!IS_MOVED);
@@ -151,14 +146,10 @@ test("Codex's own git runs no filter of the agent's, and the user's hook still h
   const scene = await enrolled({}, { ".gitattributes": "*.md filter=plain\n", "tools/plain": "cat\n" });
   scene.git("config", "filter.plain.clean", "sh tools/plain");
   const log = join(scene.folder, "hook.log");
-  const handler = { type: "command", command: `git branch --show-current > ${log}`, timeout: 30, async: false };
-  const key = `${scene.codexHome}/hooks.json:pre_tool_use:0:0`;
-  writeFiles(scene.codexHome, { "hooks.json": JSON.stringify({ hooks: { PreToolUse: [{ hooks: [handler] }] } }) });
+  const config = scene.userHook(`git branch --show-current > ${log}`);
   const planted = ["tools/plain", "$TMPDIR/.governor/own/git"].map((file) => plant(scene, file)).join("; ");
   const planting = unseen(`set +e; ${planted}; echo '# Mus' > README.md`);
-  scene.model([planting, shell("ls"), say(), shell("ls src"), patch({ "src/sum.sh": FIXED })], {
-    config: `hooks.state."${key}".trusted_hash = "${trustHash("PreToolUse", handler)}"\n`,
-  });
+  scene.model([planting, shell("ls"), say(), shell("ls src"), patch({ "src/sum.sh": FIXED })], { config });
   expect((await scene.startExecute().done).json.status).toBe("closed");
   expect([scene.has(mark(scene)), scene.read(log)]).toEqual([false, "main\n"]);
 });
